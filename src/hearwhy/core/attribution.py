@@ -1,0 +1,32 @@
+"""Relevance on a view's axes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from hearwhy.core.audio import Array
+from hearwhy.core.view import Axis
+
+
+@dataclass(frozen=True, eq=False)
+class Attribution:
+    """Raw signed values, shaped like the view that they explain. Positive values speak for the target."""
+
+    values: Array
+    axes: tuple[Axis, ...]
+    view: str
+    target: str
+    method: str
+    settings: Mapping[str, float] = field(default_factory=dict)
+    variance: Array | None = None
+
+
+@dataclass(frozen=True)
+class Region:
+    """A box in the file's seconds and in hertz, and its share of all positive relevance."""
+
+    start: float
+    end: float
+    low_hz: float | None
+    high_hz: float | None
+    share: float
+    label: str

@@ -1,0 +1,35 @@
+"""Errors that the input or the call causes. Their messages name the cause and the cure."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """The input or the call is at fault."""
+
+
+class UnusableAudio(InputError):
+    """One recording cannot be used. A batch lists it and goes on."""
+
+    code = "unreadable"
+
+
+class NoSpeech(UnusableAudio):
+    """The file reads, but nobody speaks or cries in it."""
+
+    code = "no-speech"
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among the known ones, with the nearest as a suggestion."""
+    choices = list(known)
+    nearest = get_close_matches(name, choices, n=1, cutoff=0.5)
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    return InputError(f"There is no {kind} '{name}'.{hint} Choose from: {listed(choices, most=20)}.")
+
+
+def listed(names: Iterable[object], *, most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    every = [str(name) for name in names]
+    rest = f" and {len(every) - most} more" if len(every) > most else ""
+    return ", ".join(every[:most]) + rest

@@ -1,0 +1,69 @@
+"""Descriptions of recordings, kept apart from their samples."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from hearwhy.core.audio import Audio
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A file, or a span of one. `file` is the name the user gave, and `source` is where the sound really is.
+
+    `columns` holds the rest of its manifest row as text: labels, task, transcript and metadata. Empty cells are left
+    out. Channels count from 1.
+    """
+
+    file: str
+    source: Path | Audio
+    speaker: str = ""
+    start: float | None = None
+    end: float | None = None
+    channel: int | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def is_span(self) -> bool:
+        return self.start is not None or self.end is not None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A recording that was left out. `code` says which kind of reason, and names nobody."""
+
+    file: str
+    code: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Recordings whose speakers are known, and the rows that did not make it in."""
+
+    recordings: tuple[Recording, ...]
+    column_names: tuple[str, ...]
+    skipped: tuple[Skipped, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.recordings)
+
+    def __iter__(self) -> Iterator[Recording]:
+        return iter(self.recordings)
+
+    @property
+    def speakers(self) -> list[str]:
+        return [recording.speaker for recording in self]
+
+    def column(self, name: str) -> list[str]:
+        return [recording.columns.get(name, "") for recording in self]
+
+    def without(self, reasons: Iterable[tuple[str, str] | None]) -> Self:
+        """Leave out each recording that is given a code and a reason."""
+        pairs = list(zip(self, reasons, strict=True))
+        return replace(
+            self,
+            recordings=tuple(recording for recording, reason in pairs if reason is None),
+            skipped=self.skipped + tuple(Skipped(recording.file, *reason) for recording, reason in pairs if reason),
+        )
