@@ -1,0 +1,1 @@
+"""Samples: decoding, finding the speech, quality, augmentation and simulation."""

@@ -1,0 +1,53 @@
+"""Where the speech starts and ends. The answer does not depend on gain, or on silence added around it."""
+
+import numpy as np
+
+from hearwhy.core.audio import Array, Audio
+
+WINDOW_S = 0.02
+SHORTEST_SOUND_S = 0.05  # clicks are shorter
+LOUD_S = 0.08  # the speech level is the level that this much of the recording reaches
+SPEECH_RANGE_DB = 35.0
+NARROWEST_RANGE_DB = 18.0
+ABOVE_BACKGROUND_DB = 8.0
+MOST_WINDOWS = 2_000_000  # up to here, edges are found to the sample
+
+
+def speech_only(audio: Audio) -> Audio:
+    """The stretch from the first speech sound to the last, with the pauses inside it."""
+    # The first cut looks at the speech level alone, so that added silence cannot pass for the room's background.
+    audible = _between_outer_sounds(audio, over_background=False)
+    return _between_outer_sounds(audible, over_background=True)
+
+
+def short_time_power(audio: Audio, step: int) -> Array:
+    """The power of every whole 20 ms window, `step` samples apart, without the window's DC offset."""
+    blocks = audio.samples[: len(audio.samples) // step * step].reshape(-1, step)
+    steps = max(1, round(WINDOW_S * audio.rate / step))
+    totals = np.zeros((2, len(blocks) + 1))
+    totals[0, 1:], totals[1, 1:] = np.einsum("ij->i", blocks), np.einsum("ij,ij->i", blocks, blocks)
+    totals = totals.cumsum(axis=1)
+    mean, square = (totals[:, steps:] - totals[:, :-steps]) / (steps * step)
+    return np.maximum(square - mean**2, 0)
+
+
+def _between_outer_sounds(audio: Audio, *, over_background: bool) -> Audio:
+    step = 1 + len(audio.samples) // MOST_WINDOWS
+    steps = max(1, round(WINDOW_S * audio.rate / step))
+    loud, shortest = (round(seconds * audio.rate / step) for seconds in (LOUD_S, SHORTEST_SOUND_S))
+    # With silence put around it, a recording cut tight has the same edges as one that came with silence.
+    power = short_time_power(audio.with_samples(np.pad(audio.samples, steps * step)), step)
+    if len(power) <= loud + 2 * steps:
+        return audio
+    level = np.partition(power, -loud)[-loud]
+    threshold = level * 10 ** (-SPEECH_RANGE_DB / 10)
+    if over_background:
+        background = np.quantile(power[steps:-steps:8], 0.05) * 10 ** (ABOVE_BACKGROUND_DB / 10)
+        threshold = np.clip(background, threshold, level * 10 ** (-NARROWEST_RANGE_DB / 10))
+    starts, ends = np.flatnonzero(np.diff(power > threshold, prepend=False, append=False)).reshape(-1, 2).T
+    lasting = ends - starts >= shortest
+    if not lasting.any():
+        return audio
+    # The sound begins at the newest sample of the first loud window, and ends at the oldest of the last.
+    first, last = (int(starts[lasting][0]) - 1) * step, (int(ends[lasting][-1]) - steps) * step
+    return audio.cut(max(0, first), last)

@@ -1,0 +1,44 @@
+"""Whether anybody speaks or cries. It looks for what silence, hiss and tones are, so that no voice is too poor."""
+
+import numpy as np
+
+from hearwhy.audio.spectrum import frame_spectra
+from hearwhy.core.audio import Array, Audio, decibels
+from hearwhy.core.errors import NoSpeech
+
+SILENT_BELOW_DB = -90.0
+SHORTEST_S = 0.05
+FRAME_S = 0.032
+BANDS_HZ = ((200, 1000), (1000, 2000), (2000, 3400))
+STEADY_BELOW_DB = 10.0
+SMOOTH_BELOW_DB = 2.2
+TONE_REST_BELOW_DB = -35.0
+
+
+def require_speech(speech: Audio) -> None:
+    """Raises NoSpeech for audio, already cut to its loud part, in which there is no voice."""
+    if decibels(speech.rms**2) < SILENT_BELOW_DB:
+        raise NoSpeech("nobody speaks: the recording is silent")
+    if speech.duration < SHORTEST_S:
+        raise NoSpeech(f"nobody speaks: the sound lasts only {1000 * speech.duration:.0f} ms")
+    spectra, hertz = frame_spectra(speech, round(FRAME_S * speech.rate))
+    average = spectra.mean(axis=0)
+    peak = int(average.argmax())
+    if decibels(1 - average[max(0, peak - 3) : peak + 4].sum() / max(average.sum(), 1e-20)) < TONE_REST_BELOW_DB:
+        raise NoSpeech("nobody speaks: the recording is a hum or a pure tone")
+    # Speech changes in level; a held vowel, even a whispered one, has formants. Hiss has neither.
+    if _level_range(spectra, hertz) < STEADY_BELOW_DB and _unevenness(average, hertz) < SMOOTH_BELOW_DB:
+        raise NoSpeech("nobody speaks: the recording is steady noise")
+
+
+def _level_range(spectra: Array, hertz: Array) -> float:
+    levels = decibels(np.stack([spectra[:, (hertz >= low) & (hertz < high)].sum(axis=1) for low, high in BANDS_HZ]))
+    quiet, loud = np.quantile(levels, [0.1, 0.9], axis=1)
+    return float((loud - quiet).max())
+
+
+def _unevenness(average: Array, hertz: Array) -> float:
+    """How far the spectrum strays from a smooth curve, in dB."""
+    band = (hertz >= 150) & (hertz <= BANDS_HZ[-1][1])
+    octaves, level = np.log2(hertz[band]), decibels(average[band])
+    return float(np.std(level - np.polyval(np.polyfit(octaves, level, 2), octaves)))

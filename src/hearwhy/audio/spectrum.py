@@ -1,0 +1,20 @@
+"""Coarse power spectra, for judging a recording as a whole."""
+
+import numpy as np
+from scipy import fft
+
+from hearwhy.core.audio import Array, Audio
+
+MOST_FRAMES = 4000
+
+
+def frame_spectra(audio: Audio, size: int) -> tuple[Array, Array]:
+    """Power shaped (frames, bins), each row summing to its frame's power, and the bins' hertz.
+
+    Frames overlap by half. In a long recording they are spread out instead, to bound the work.
+    """
+    samples = np.pad(audio.samples, (0, max(0, size - len(audio.samples))))
+    frames = np.lib.stride_tricks.sliding_window_view(samples, size)[:: max(size // 2, len(samples) // MOST_FRAMES)]
+    window = np.hanning(size).astype(np.float32)
+    spectra = np.abs(fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * window)) ** 2
+    return spectra * (2 / size / float(window @ window)), fft.rfftfreq(size, 1 / audio.rate)
