@@ -1,0 +1,1 @@
+"""A front end, a network and a card, saved and used as one."""

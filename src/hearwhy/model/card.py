@@ -1,0 +1,41 @@
+"""Everything about a model that is not a tensor."""
+
+from pydantic import BaseModel
+
+from hearwhy.core.outcome import Outcome
+from hearwhy.core.version import VERSION
+from hearwhy.model.frontend import FrontEnd
+from hearwhy.networks.pooled import PooledSpec
+
+FORMAT = 1
+COVERAGE = 0.9
+
+
+class Limits(BaseModel, frozen=True, extra="forbid"):
+    """Where a decision becomes doubtful, as learned from training speakers that were held out.
+
+    A class is plausible from its probability in `plausible_from`. A number lies within `margin` of its prediction.
+    Both hold for about nine recordings in ten.
+    """
+
+    plausible_from: tuple[float, ...] = ()
+    margin: float | None = None
+    unfamiliar_above: float
+
+
+class Card(BaseModel, frozen=True, extra="forbid"):
+    """`centre` and `spread` are the mean and SD of a numeric label. `cautions` are its study's warning codes."""
+
+    format: int = FORMAT
+    hearwhy: str = VERSION
+    recipe: str = ""
+    outcome: Outcome
+    front_end: FrontEnd
+    network: PooledSpec
+    limits: Limits
+    centre: float = 0.0
+    spread: float = 1.0
+    method: str = "integrated-gradients"
+    simulated: bool = False
+    cautions: tuple[str, ...] = ()
+    weights_sha256: str = ""

@@ -1,0 +1,1 @@
+"""Torch modules, from named tensors to scores."""

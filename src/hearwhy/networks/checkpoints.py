@@ -1,0 +1,98 @@
+"""Pretrained encoders, from the Hugging Face hub or a folder. Only safetensors and JSON are ever read."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+
+from hearwhy.core.errors import InputError, listed
+from hearwhy.networks import wav2vec, whisper
+from hearwhy.networks.pooled import Encoder, EncoderSpec, build_encoder
+
+WEIGHTS = "model.safetensors"
+SHARD_INDEX = "model.safetensors.index.json"
+OLD_NAMES = {"parametrizations.weight.original0": "weight_g", "parametrizations.weight.original1": "weight_v"}
+
+
+def load_encoder(checkpoint: str, layers: int) -> tuple[EncoderSpec, Encoder]:
+    """The first `layers` layers, or all that there are. The rest of the checkpoint is never read into memory."""
+    try:
+        config = _read_json(_required(checkpoint, "config.json"))
+        spec = _spec(checkpoint, config, layers)
+        encoder = build_encoder(spec)
+        module = encoder.backbone if isinstance(encoder, wav2vec.Wav2VecEncoder) else encoder
+        prefixes = ("model.encoder.", "encoder.") if module is encoder else (f"{module.base_model_prefix}.", "")
+        module.load_state_dict(_tensors(_weight_files(checkpoint), list(module.state_dict()), prefixes))
+    except (json.JSONDecodeError, KeyError, SafetensorError, RuntimeError) as error:
+        raise InputError(f"The encoder '{checkpoint}' is damaged or incomplete ({error}). Fetch it again.") from None
+    return spec, encoder.eval().requires_grad_(False)
+
+
+def _spec(checkpoint: str, config: Mapping[str, Any], layers: int) -> EncoderSpec:
+    kind = config.get("model_type")
+    if kind == "whisper":
+        kept, available = {key: config[key] for key in whisper.CONFIG_KEYS}, config["encoder_layers"]
+    elif kind in wav2vec.MODEL_TYPES:
+        kept, available = wav2vec.plain_config(config), config["num_hidden_layers"]
+    else:
+        kinds = listed(("whisper", *wav2vec.MODEL_TYPES), most=20)
+        raise InputError(f"The encoder '{checkpoint}' is of the type '{kind}'. Choose one of these types: {kinds}.")
+    # A model is shared, and a folder's full path would tell who made it.
+    name = Path(checkpoint).resolve().name if Path(checkpoint).is_dir() else checkpoint
+    return EncoderSpec(name=name, config=kept, depth=min(layers, available))
+
+
+def _weight_files(checkpoint: str) -> list[Path]:
+    for download in (False, True):
+        if single := _find(checkpoint, WEIGHTS, download=download):
+            return [single]
+        if index := _find(checkpoint, SHARD_INDEX, download=download):
+            return [_required(checkpoint, Path(name).name) for name in set(_read_json(index)["weight_map"].values())]
+    raise InputError(
+        f"No {WEIGHTS} could be had for the encoder '{checkpoint}'. Check the connection. Pickled weights are never "
+        "loaded: if it has only those and you trust them, save it to a folder with transformers' save_pretrained."
+    )
+
+
+def _required(checkpoint: str, name: str) -> Path:
+    path = _find(checkpoint, name, download=False) or _find(checkpoint, name, download=True)
+    if path is None:
+        raise InputError(
+            f"The encoder '{checkpoint}' cannot be downloaded, and is not a folder that holds {name}. Check the name "
+            "and the connection, or copy the checkpoint to this machine and give its folder with --encoder."
+        )
+    return path
+
+
+def _find(checkpoint: str, name: str, *, download: bool) -> Path | None:
+    if Path(checkpoint).is_dir():
+        return Path(checkpoint, name) if Path(checkpoint, name).is_file() else None
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(checkpoint, name, local_files_only=not download))
+    except Exception:  # the hub's client raises its HTTP library's errors as well as its own
+        return None
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes()))
+
+
+def _tensors(files: list[Path], names: list[str], prefixes: tuple[str, ...]) -> dict[str, Tensor]:
+    wanted = {prefix + spelling: name for name in names for prefix in prefixes for spelling in (name, _old_name(name))}
+    found: dict[str, Tensor] = {}
+    for file in files:
+        with safe_open(file, "pt") as stored:
+            found |= {wanted[key]: stored.get_tensor(key).to(torch.float32) for key in wanted.keys() & stored.keys()}
+    return found
+
+
+def _old_name(name: str) -> str:
+    for new, old in OLD_NAMES.items():
+        name = name.replace(new, old)
+    return name

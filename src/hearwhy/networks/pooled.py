@@ -1,0 +1,87 @@
+"""Frozen speech encoders, each layer pooled over time, under a linear head."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, cast
+
+import torch
+from pydantic import BaseModel, Field
+from torch import Tensor, nn
+
+from hearwhy.core.stft import SPEECH_FRAME_DB
+from hearwhy.networks.base import Inputs, Network
+from hearwhy.networks.wav2vec import MODEL_TYPES, Wav2VecEncoder
+from hearwhy.networks.whisper import WhisperEncoder
+
+Encoder = WhisperEncoder | Wav2VecEncoder
+Pooling = Literal["all", "loud"]
+LOUD_WITHIN_DB = 10.0
+LOUD_SOFTNESS_DB = 3.0
+VARIANCE_FLOOR = 1e-6  # keeps the gradient of the SD finite on a constant input
+
+
+class EncoderSpec(BaseModel, frozen=True, extra="forbid"):
+    name: str
+    config: dict[str, Any]
+    depth: int = Field(ge=1)
+
+
+class PooledSpec(BaseModel, frozen=True, extra="forbid"):
+    kind: Literal["pooled-encoder"] = "pooled-encoder"
+    encoders: tuple[EncoderSpec, ...]
+    pooling: tuple[Pooling, ...]
+    outputs: int
+
+
+def build_encoder(spec: EncoderSpec) -> Encoder:
+    kind = spec.config["model_type"]
+    if kind not in ("whisper", *MODEL_TYPES):
+        raise KeyError(f"unknown encoder type {kind}")
+    with torch.random.fork_rng(devices=[]):  # the weights are overwritten, so the caller's random stream is spared
+        return (WhisperEncoder if kind == "whisper" else Wav2VecEncoder)(spec.config, spec.depth)
+
+
+class PooledEncoder(Network):
+    """The embedding is the tokens' mean and SD, for each encoder, layer (the stem first) and pooling in turn."""
+
+    explained_view = "spectrogram"
+
+    def __init__(self, spec: PooledSpec, encoders: Sequence[Encoder] | None = None) -> None:
+        super().__init__()
+        self.spec = spec
+        built = list(encoders or map(build_encoder, spec.encoders))
+        self.encoders = nn.ModuleList(built)
+        self.needs_phase = any(encoder.needs_phase for encoder in built)
+        self.layer_sizes = [2 * len(spec.pooling) * encoder.width for encoder in built]
+        size = sum((each.depth + 1) * layer for each, layer in zip(spec.encoders, self.layer_sizes, strict=True))
+        self.head = nn.utils.skip_init(nn.Linear, size, spec.outputs)
+
+    def embed(self, inputs: Inputs) -> Tensor:
+        weights = self._token_weights(inputs)
+        return torch.cat([_mean_and_sd(tokens, weights) for each in self.encoders for tokens in each(inputs)], dim=1)
+
+    def shortened(self, depths: Sequence[int]) -> "PooledEncoder":
+        """The same encoders cut to these depths, under a head that is yet to be set."""
+        specs = [spec.model_copy(update={"depth": n}) for spec, n in zip(self.spec.encoders, depths, strict=True)]
+        encoders = [cast(Encoder, each).shortened(n) for each, n in zip(self.encoders, depths, strict=True)]
+        network = PooledEncoder(self.spec.model_copy(update={"encoders": tuple(specs)}), encoders)
+        return network.to(self.head.weight.device).eval().requires_grad_(False)
+
+    def _token_weights(self, inputs: Inputs) -> Tensor:
+        """Shaped (batch, poolings, tokens). `all` counts pauses like speech; `loud` listens mostly to vowels."""
+        frames = inputs["spectrogram"][..., ::2]
+        real = 2 * torch.arange(frames.shape[-1], device=frames.device) < inputs["frames"][:, None]
+        level = torch.logsumexp(frames * (math.log(10) / 10), dim=1) * (10 / math.log(10))
+        loud = torch.sigmoid((level - SPEECH_FRAME_DB + LOUD_WITHIN_DB) / LOUD_SOFTNESS_DB)
+        kinds = {"all": torch.ones_like(level), "loud": loud}
+        weights = torch.stack([kinds[name] * real for name in self.spec.pooling], dim=1)
+        return weights / weights.sum(dim=-1, keepdim=True)
+
+
+def _mean_and_sd(tokens: Tensor, weights: Tensor) -> Tensor:
+    # Shifting first keeps the difference of squares exact enough in single precision.
+    centre = (weights[:, :1] @ tokens).detach()
+    shifted = tokens - centre
+    mean = weights @ shifted
+    variance = (weights @ shifted.square() - mean.square()).clamp(min=0)
+    return torch.cat([centre + mean, (variance + VARIANCE_FLOOR).sqrt()], dim=-1).flatten(1)

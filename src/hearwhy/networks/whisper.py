@@ -1,0 +1,101 @@
+"""Whisper's encoder, from a spectrogram of any length. transformers' own insists on 30 seconds."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from hearwhy.core.stft import BINS, RATE
+from hearwhy.networks.base import with_child
+
+NYQUIST_HZ = RATE / 2
+CONFIG_KEYS = (
+    "model_type",
+    "d_model",
+    "num_mel_bins",
+    "max_source_positions",
+    "encoder_attention_heads",
+    "encoder_ffn_dim",
+)
+
+
+def mel_filters(bands: int) -> Tensor:
+    """Slaney's triangular filters of unit area, shaped (bands, bins): linear to 1 kHz, logarithmic above."""
+    log_step = math.log(6.4) / 27
+    mels = torch.linspace(0, 15 + math.log(NYQUIST_HZ / 1000) / log_step, bands + 2, dtype=torch.float64)
+    corners = torch.where(mels < 15, mels * 200 / 3, 1000 * torch.exp(log_step * (mels - 15)))[:, None]
+    low, centre, high = corners[:-2], corners[1:-1], corners[2:]
+    hertz = torch.linspace(0, NYQUIST_HZ, BINS, dtype=torch.float64)
+    triangles = torch.minimum((hertz - low) / (centre - low), (high - hertz) / (high - centre)).clamp(min=0)
+    return (triangles * 2 / (high - low)).float()
+
+
+class Attention(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.q_proj = nn.Linear(width, width)
+        self.k_proj = nn.Linear(width, width, bias=False)
+        self.v_proj = nn.Linear(width, width)
+        self.out_proj = nn.Linear(width, width)
+
+    def forward(self, tokens: Tensor, real: Tensor) -> Tensor:
+        query, key, value = (
+            project(tokens).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+            for project in (self.q_proj, self.k_proj, self.v_proj)
+        )
+        mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=real[:, None, None, :])
+        return self.out_proj(mixed.transpose(1, 2).flatten(2))
+
+
+class Block(nn.Module):
+    def __init__(self, width: int, heads: int, hidden: int) -> None:
+        super().__init__()
+        self.self_attn_layer_norm = nn.LayerNorm(width)
+        self.self_attn = Attention(width, heads)
+        self.final_layer_norm = nn.LayerNorm(width)
+        self.fc1 = nn.Linear(width, hidden)
+        self.fc2 = nn.Linear(hidden, width)
+
+    def forward(self, tokens: Tensor, real: Tensor) -> Tensor:
+        tokens = tokens + self.self_attn(self.self_attn_layer_norm(tokens), real)
+        return tokens + self.fc2(functional.gelu(self.fc1(self.final_layer_norm(tokens))))
+
+
+class WhisperEncoder(nn.Module):
+    """Parts are named as in the checkpoints, whose weights therefore load as they are."""
+
+    filters: Tensor
+    needs_phase = False
+
+    def __init__(self, config: Mapping[str, Any], depth: int) -> None:
+        super().__init__()
+        self.width = width = config["d_model"]
+        self.register_buffer("filters", mel_filters(config["num_mel_bins"]), persistent=False)
+        self.conv1 = nn.Conv1d(config["num_mel_bins"], width, 3, padding=1)
+        self.conv2 = nn.Conv1d(width, width, 3, stride=2, padding=1)
+        self.embed_positions = nn.Embedding(config["max_source_positions"], width)
+        self.layers = nn.ModuleList(
+            Block(width, config["encoder_attention_heads"], config["encoder_ffn_dim"]) for _ in range(depth)
+        )
+
+    def forward(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:
+        """The tokens after the stem and after each layer, one for every second frame."""
+        spectrogram = inputs["spectrogram"]
+        real = torch.arange(spectrogram.shape[-1], device=spectrogram.device) < inputs["frames"][:, None]
+        mel = self.filters @ torch.exp(spectrogram * (math.log(10) / 10))
+        # Zeroed padding is what each convolution would see past the end of a clip on its own.
+        scaled = (mel.log10() + 4) / 4 * real[:, None]
+        stem = functional.gelu(self.conv2(functional.gelu(self.conv1(scaled)) * real[:, None])).mT.contiguous()
+        states, tokens = [stem], stem + self.embed_positions.weight[: stem.shape[1]]
+        for layer in self.layers:
+            tokens = layer(tokens, real[:, ::2])
+            states.append(tokens)
+        return states
+
+    def shortened(self, depth: int) -> Self:
+        """The first layers alone, sharing their weights with this encoder."""
+        return with_child(self, "layers", self.layers[:depth])

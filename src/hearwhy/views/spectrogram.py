@@ -1,0 +1,39 @@
+"""The short-time spectrum in dB, and the way back from it to sound."""
+
+import numpy as np
+import torch
+
+from hearwhy.core.audio import Array, Audio
+from hearwhy.core.stft import FLOOR_DB, HOP, SIZE
+from hearwhy.core.view import Axis, View
+
+
+def spectrogram(audio: Audio, *, phase: bool = False) -> View:
+    """Power over a constant floor, which hides what a recorder adds far below the voice and is what absence looks like.
+
+    Frame n is centred on sample n * HOP.
+    """
+    spectrum = _transform(audio)
+    hertz = np.fft.rfftfreq(SIZE, 1 / audio.rate)
+    present = (hertz <= audio.nyquist)[:, None]
+    power = (spectrum.real.square() + spectrum.imag.square()).numpy() * present
+    seconds = audio.offset + np.arange(power.shape[1]) * HOP / audio.rate
+    return View(
+        values=10 * np.log10(power + np.float32(10 ** (FLOOR_DB / 10))),
+        axes=(Axis(hertz, "Hz"), Axis(seconds, "s")),
+        absent=np.full((1, 1), FLOOR_DB, dtype=np.float32),
+        present=present,
+        companions={"phase": spectrum.angle().numpy()} if phase else {},
+    )
+
+
+def filtered(audio: Audio, gains: Array) -> Audio:
+    """The sound with each cell of its spectrogram scaled by a gain."""
+    spectrum = _transform(audio) * torch.from_numpy(gains.astype(np.float32))
+    samples = torch.istft(spectrum, SIZE, HOP, window=torch.hann_window(SIZE), length=len(audio.samples))
+    return audio.with_samples(samples.numpy())
+
+
+def _transform(audio: Audio) -> torch.Tensor:
+    samples = torch.tensor(audio.samples, dtype=torch.float32)
+    return torch.stft(samples, SIZE, HOP, window=torch.hann_window(SIZE), pad_mode="constant", return_complex=True)
