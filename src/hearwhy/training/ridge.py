@@ -1,0 +1,77 @@
+"""Ridge regression whose penalty is chosen by leaving out one speaker at a time, in closed form."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from hearwhy.core.audio import Array
+
+PENALTIES = np.geomspace(1e-3, 1e2, 11)  # for features whose rows have unit length on average
+INTERCEPT = 10.0  # a constant feature this large is next to unpenalised
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The training rows, apart from their features. `judged` is false for augmented copies, which only teach."""
+
+    targets: Array
+    groups: Array
+    weights: Array
+    judged: Array
+
+
+@dataclass(frozen=True, eq=False)
+class RidgeFit:
+    """`held_out` is each row's score from a fit that saw nothing of its speaker, and `loss` their squared error."""
+
+    weights: Array
+    bias: Array
+    held_out: Array
+    loss: float
+    penalty: float
+
+
+def fit_ridge(features: Array, sample: Sample) -> RidgeFit:
+    root = np.sqrt(sample.weights / sample.weights.mean())[:, None]
+    design = np.hstack([features * root.astype(features.dtype), INTERCEPT * root], dtype=features.dtype)
+    targets = sample.targets * root
+    basis, energy = _principal_basis(design)
+    projected, squared = basis.T @ targets, np.square(basis)
+    sizes = np.bincount(sample.groups)[sample.groups]
+    order = np.lexsort((sample.groups, sizes))
+    blocks = [order[sizes[order] == size].reshape(-1, size) for size in np.unique(sizes) if size > 1]
+    block_bases = [basis[rows] for rows in blocks]
+
+    def validate(penalty: float) -> tuple[float, float, Array, Array]:
+        shrink = energy / (energy + penalty)
+        residual = targets - basis @ (shrink[:, None] * projected)
+        # Leaving out the rows g turns their residuals r into (I - H_gg)^-1 r, where H is the hat matrix.
+        errors = residual / (1 - squared @ shrink)[:, None]
+        for rows, block in zip(blocks, block_bases, strict=True):
+            hat = (block * shrink) @ block.transpose(0, 2, 1)
+            errors[rows] = np.linalg.solve(np.eye(rows.shape[1]) - hat, residual[rows])
+        return float(np.square(errors[sample.judged]).mean()), penalty, residual, errors
+
+    loss, penalty, residual, errors = min(map(validate, PENALTIES), key=lambda result: result[0])
+    solution = design.T @ residual / penalty
+    return RidgeFit(solution[:-1], INTERCEPT * solution[-1], sample.targets - errors / root, loss, float(penalty))
+
+
+def _principal_basis(design: Array) -> tuple[Array, Array]:
+    """The left singular vectors and squared singular values, from whichever Gram matrix is smaller."""
+    rows, columns = design.shape
+    if rows <= columns:
+        features, constant = design[:, :-1], design[:, -1].astype(np.float64)
+        energy, basis = linalg.eigh(features @ features.T + np.outer(constant, constant), driver="evd")
+        return basis, energy.clip(min=0)
+    tall = design.astype(np.float64)
+    energy, directions = linalg.eigh(tall.T @ tall, driver="evd")
+    kept = energy > 1e-12 * energy[-1]
+    return tall @ (directions[:, kept] / np.sqrt(energy[kept])), energy[kept]
+
+
+def standardiser(features: Array) -> tuple[Array, Array]:
+    """The mean and SD of each feature. One that hardly varies is not blown up."""
+    spread = features.std(axis=0)
+    return features.mean(axis=0), np.maximum(spread, 1e-3 * np.median(spread) + 1e-9)

@@ -1,0 +1,63 @@
+"""Cross-validation: a model for each fold, and every recording's decision from the one that never heard its speaker."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hearwhy.core.audio import Array
+from hearwhy.core.outcome import Outcome
+from hearwhy.model.model import Decisions
+from hearwhy.training.linear_probe import Fitted, LinearProbe
+from hearwhy.training.metrics import resample_speakers
+from hearwhy.training.weights import training_weights
+
+Confounds = Callable[[Array], Array]  # training rows -> their confounds as numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """What every recipe and every shortcut of a study shares: labels, speakers, folds and resamples."""
+
+    outcome: Outcome
+    truth: Array
+    groups: Array
+    folds: Array
+    seed: int
+
+    @cached_property
+    def resamples(self) -> Array:
+        return resample_speakers(self.groups, self.seed)
+
+    @property
+    def splits(self) -> list[tuple[Array, Array]]:
+        """The training rows and the tested rows of each fold."""
+        return [(np.flatnonzero(self.folds != k), np.flatnonzero(self.folds == k)) for k in np.unique(self.folds)]
+
+    @property
+    def chance(self) -> float:
+        return 0.0 if self.outcome.is_number else 1 / len(self.outcome.classes)
+
+    def speakers_in(self, rows: Array) -> int:
+        return len(np.unique(self.groups[rows]))
+
+    @property
+    def fold_order(self) -> Array:
+        """Puts rows that were gathered fold by fold back into the corpus's order."""
+        return np.argsort(np.argsort(self.folds, kind="stable"))
+
+
+def fit_rows(probe: LinearProbe, design: Design, rows: Array, balance: Confounds | None) -> Fitted:
+    truth = design.truth[rows]
+    weights = training_weights(design.outcome, truth, balance(rows) if balance else None)
+    return probe.fit(rows, truth, design.groups[rows], weights)
+
+
+def fit_folds(probe: LinearProbe, design: Design, balance: Confounds | None = None) -> Iterator[Fitted]:
+    return (fit_rows(probe, design, trained, balance) for trained, _ in design.splits)
+
+
+def out_of_fold(probe: LinearProbe, design: Design, fits: Sequence[Fitted]) -> Decisions:
+    parts = [fit.decide(probe.embeddings[tested]) for fit, (_, tested) in zip(fits, design.splits, strict=True)]
+    return Decisions.join(parts)[design.fold_order]
