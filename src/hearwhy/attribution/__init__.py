@@ -1,0 +1,1 @@
+"""Attribution methods, and the tests of their faithfulness."""
