@@ -1,0 +1,1 @@
+"""The evidence on a study or a recording: all that a page may say."""

@@ -1,0 +1,71 @@
+"""A t-SNE map of the embeddings, told in groups of neighbours so that no dot is one person."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE
+
+from hearwhy.core.audio import Array
+from hearwhy.findings.anonymity import is_group, neighbourhoods
+from hearwhy.findings.cues import Cue
+from hearwhy.findings.records import Record, rounded
+from hearwhy.training.ridge import standardiser
+from hearwhy.training.validation import Design
+
+MOST_RECORDINGS = 480
+FEWEST_RECORDINGS = 20
+MOST_DOTS = 64
+DIMENSIONS = 30
+
+
+class Colouring(Record, frozen=True):
+    """For each dot a mean, which `scale` describes, or else its most common category (None if that is no group's)."""
+
+    title: str
+    scale: str | None
+    values: list[float | str | None]
+
+
+class EmbeddingMap(Record, frozen=True):
+    recordings: int
+    dots: list[tuple[float, float]]
+    colourings: list[Colouring]
+
+
+def map_embeddings(design: Design, embeddings: Array, confounds: Sequence[Cue]) -> EmbeddingMap | None:
+    """Nothing is fitted to the labels here, and nothing of it reaches the model."""
+    rows = np.random.default_rng(design.seed).permutation(len(design.truth))[:MOST_RECORDINGS]
+    if len(rows) < FEWEST_RECORDINGS or not is_group(design.groups[rows]):
+        return None
+    mean, spread = standardiser(embeddings[rows])
+    reduced = PCA(min(DIMENSIONS, len(rows) - 1), svd_solver="randomized", random_state=0).fit_transform(
+        (embeddings[rows] - mean) / spread
+    )
+    # Rounded, so that the last bits of a float cannot redraw the map.
+    points = TSNE(perplexity=min(20, len(rows) / 4), max_iter=400, angle=0.7, random_state=0).fit_transform(
+        reduced.round(1)
+    )
+    dots = neighbourhoods(points, design.groups[rows], most=MOST_DOTS)
+    outcome = design.outcome
+    labels = design.truth if outcome.is_number else np.array(outcome.classes)[design.truth]
+    cues = [Cue(outcome.column, outcome.column.replace("_", " "), "metadata", labels), *confounds]
+    return EmbeddingMap(
+        recordings=len(rows),
+        dots=[(rounded(points[dot, 0].mean()), rounded(points[dot, 1].mean())) for dot in dots],
+        colourings=[_colouring(cue, [rows[dot] for dot in dots], design.groups) for cue in cues],
+    )
+
+
+def _colouring(cue: Cue, dots: list[Array], speakers: Array) -> Colouring:
+    known = [dot[~cue.missing[dot]] for dot in dots]
+    values, scale = cue.values, "mean"
+    if cue.is_text:
+        names = [name for name in np.unique(values[~cue.missing]) if is_group(speakers[values == name])]
+        if len(names) != 2:
+            common = [max(names, key=lambda name: np.sum(values[dot] == name), default=None) for dot in known]
+            shown = [str(name) if name in values[dot] else None for name, dot in zip(common, known, strict=True)]
+            return Colouring(title=cue.title, scale=None, values=list(shown))
+        values, scale = values == names[1], f"share of {names[1]}"
+    means = [rounded(values[dot].mean()) if is_group(speakers[dot]) else None for dot in known]
+    return Colouring(title=cue.title, scale=scale, values=list(means))

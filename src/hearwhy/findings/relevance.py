@@ -1,0 +1,81 @@
+"""What the model listens to across a corpus, from a sample of recordings that it had not heard."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hearwhy.attribution.faithfulness import Areas, Faithfulness, mean_areas
+from hearwhy.core.audio import Array
+from hearwhy.findings.anonymity import SMALLEST_GROUP
+from hearwhy.findings.explanation import Explained
+from hearwhy.findings.records import Record, rounded
+from hearwhy.model.masking import BAND_EDGES_HZ
+from hearwhy.model.model import Decisions
+from hearwhy.training.validation import Design
+
+PROFILED = 16  # recordings in all, or five for each class where that is more
+MOST_CLASSES = 20
+SHOWN = 6
+
+
+class Profile(Record, frozen=True):
+    """Mean relevance in each band, in log-odds for the target (for a number, in SDs of the label)."""
+
+    target: str
+    speakers: int
+    relevance: list[float]
+
+
+class CorpusRelevance(Record, frozen=True):
+    """`faithfulness` is the mean over the `tested` recordings."""
+
+    method: str
+    band_edges_hz: list[int]
+    profiles: list[Profile]
+    faithfulness: Faithfulness | None
+    tested: int
+
+
+def sample_rows(design: Design, decisions: Decisions) -> tuple[list[int], list[int], list[int]]:
+    """Recordings to show (right ones from each class in turn, then a mistake), further ones, and all the right ones."""
+    truth, predicted = design.truth, decisions.predicted
+    if design.outcome.is_number:
+        truth, predicted = truth >= truth.mean(), predicted >= truth.mean()
+    order = np.random.default_rng(design.seed).permutation(len(truth))
+    classes = np.unique(truth)[:MOST_CLASSES]
+    each = max(SMALLEST_GROUP, PROFILED // len(classes))
+    columns = [_one_per_speaker(order[(truth[order] == c) & (predicted[order] == c)], design)[:each] for c in classes]
+    right = [int(column[turn]) for turn in range(each) for column in columns if turn < len(column)]
+    wrong = order[truth[order] != predicted[order]][:1].tolist()
+    shown = right[: SHOWN - len(wrong)]
+    return shown + wrong, right[len(shown) :], right
+
+
+def corpus_relevance(right: Sequence[Explained], shown: Sequence[Explained], shown_speakers: int) -> CorpusRelevance:
+    """`right` are recordings that were predicted rightly, of different speakers within a target."""
+    profiles = []
+    for target in sorted({each.explanation.target for each in right}):
+        bands = [_by_band(each) for each in right if each.explanation.target == target]
+        if len(bands) >= SMALLEST_GROUP:
+            profiles.append(
+                Profile(target=target, speakers=len(bands), relevance=list(map(rounded, np.mean(bands, axis=0))))
+            )
+    tests = [test for each in shown if (test := each.explanation.faithfulness)]
+    own = mean_areas([Areas(test.deletion, test.insertion) for test in tests])
+    overall = Faithfulness.of(own, mean_areas([t.random for t in tests]), mean_areas([t.loudness for t in tests]))
+    return CorpusRelevance(
+        method=shown[0].explanation.method,
+        band_edges_hz=[*BAND_EDGES_HZ, int(shown[0].attribution.axes[0].centres[-1])],
+        profiles=profiles,
+        faithfulness=overall if shown_speakers >= SMALLEST_GROUP else None,
+        tested=len(tests),
+    )
+
+
+def _one_per_speaker(rows: Array, design: Design) -> Array:
+    return rows[np.sort(np.unique(design.groups[rows], return_index=True)[1])]
+
+
+def _by_band(explained: Explained) -> Array:
+    attribution = explained.attribution
+    return np.add.reduceat(attribution.values.sum(axis=1), np.searchsorted(attribution.axes[0].centres, BAND_EDGES_HZ))

@@ -1,0 +1,80 @@
+"""How many decisions change when the same recording is made a little differently."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from hearwhy.audio import augment
+from hearwhy.audio.activity import speech_only
+from hearwhy.core.audio import Array, Audio
+from hearwhy.findings.records import Estimate, Notice, Record
+from hearwhy.findings.screening import Clip
+from hearwhy.model.model import Model
+from hearwhy.training.metrics import mean, resample_speakers
+from hearwhy.training.validation import Design
+
+LONGEST_S = 10.0
+FRAGILE_FROM = 0.2
+STRESSES: dict[str, tuple[str, augment.Change]] = {
+    "silence": ("a second of near-silence at each end", augment.add_silence),
+    "gain": ("a gain of −20 dB", lambda audio, _: augment.change_gain(audio, gain_db=-20)),
+    "noise": ("pink noise at 20 dB SNR", lambda audio, random: augment.add_noise(audio, random, snr_db=20)),
+    "reverberation": (
+        "reverberation of 0.4 s",
+        lambda audio, random: augment.add_reverberation(audio, random, rt60_s=0.4),
+    ),
+    "telephone": ("the telephone band", lambda audio, _: augment.telephone_band(audio)),
+    "coding": ("MP3 at 32 kbit/s", lambda audio, _: augment.lossy_coding(audio)),
+}
+
+
+class Stress(Record, frozen=True):
+    """`unnoticed` is the share that flipped without being called unfamiliar."""
+
+    name: str
+    title: str
+    recordings: int
+    flipped: Estimate
+    unnoticed: float
+
+
+def stress_folds(design: Design, clips: Sequence[Clip], models: Sequence[Model], rows: Array) -> Iterator[Array]:
+    """For each fold, (flipped, unfamiliar) by stress and recording, from the model that never heard the speaker."""
+    random = np.random.default_rng(design.seed)
+    for fold, model in enumerate(models):
+        originals = [_opening(clips[row]) for row in rows if design.folds[row] == fold]
+        changed = [change(audio, random) for _, change in STRESSES.values() for audio in originals]
+        decisions = model.hear(map(speech_only, originals + changed))
+        predicted, unfamiliar = (
+            values.reshape(len(STRESSES) + 1, len(originals)) for values in (decisions.predicted, decisions.unfamiliar)
+        )
+        # A number has flipped when it moves by more than half the margin of its interval.
+        flipped = np.abs(predicted[1:] - predicted[0]) > (model.card.limits.margin or 0) / 2
+        yield np.stack([flipped, unfamiliar[1:]])
+
+
+def summarise_stress(design: Design, rows: Array, by_fold: Sequence[Array]) -> list[Stress]:
+    speakers = design.groups[rows[np.argsort(design.folds[rows], kind="stable")]]
+    counts = resample_speakers(speakers, design.seed)
+    return [
+        Stress(
+            name=name,
+            title=title,
+            recordings=len(rows),
+            flipped=Estimate.of(mean(counts, flipped)),
+            unnoticed=round(float(np.mean(flipped & ~unfamiliar)), 4),
+        )
+        for (name, (title, _)), flipped, unfamiliar in zip(
+            STRESSES.items(), *np.concatenate(by_fold, axis=2), strict=True
+        )
+    ]
+
+
+def stress_notices(stresses: Sequence[Stress]) -> list[Notice]:
+    fragile = [f"{each.title} ({each.flipped.value:.0%})" for each in stresses if each.flipped.value >= FRAGILE_FROM]
+    message = f"Many decisions flip under {', '.join(fragile)}. Use the model only on recordings made like the study's."
+    return [Notice(code="fragile", message=message)] if fragile else []
+
+
+def _opening(clip: Clip) -> Audio:
+    return clip.audio().crop(clip.start - 1, clip.start + LONGEST_S)

@@ -1,0 +1,76 @@
+"""All that is known of a study, as `results.json` holds it."""
+
+from typing import Any
+
+from hearwhy.core.outcome import Outcome
+from hearwhy.core.recording import Skipped
+from hearwhy.findings.chance import ChanceTest
+from hearwhy.findings.comparison import Contender
+from hearwhy.findings.corpus_summary import CorpusSummary
+from hearwhy.findings.embedding_map import EmbeddingMap
+from hearwhy.findings.records import FORMAT, Notice, Record
+from hearwhy.findings.relevance import CorpusRelevance
+from hearwhy.findings.scores import Scores
+from hearwhy.findings.shortcuts import Audit
+from hearwhy.findings.stress import Stress
+
+
+class Provenance(Record, frozen=True):
+    """`depths` is how many layers of each encoder the final model runs.
+
+    `inner_loss` is the mean over folds of the leave-one-speaker-out error within the training fold. It never sees a
+    tested speaker, so it is the figure to choose a recipe by.
+    """
+
+    recipe: str
+    settings: dict[str, Any]
+    encoders: list[str]
+    depths: list[int]
+    inner_loss: float
+    folds: int
+    seed: int
+    resamples: int
+    device: str
+    versions: dict[str, str]
+
+
+class Balance(Record, frozen=True):
+    """The model without balancing, then with it."""
+
+    columns: list[str]
+    contenders: list[Contender]
+
+
+class TestScores(Scores, frozen=True):
+    corpus: CorpusSummary
+
+
+class StudyFindings(Scores, frozen=True):
+    """The scores at the top are out of fold. Those of a `--test` corpus are under `test`."""
+
+    format: int = FORMAT
+    outcome: Outcome
+    simulated: bool
+    warnings: list[Notice]
+    chance: ChanceTest
+    test: TestScores | None
+    audit: Audit | None
+    stress: list[Stress]
+    balance: Balance | None
+    relevance: CorpusRelevance
+    embedding_map: EmbeddingMap | None
+    corpus: CorpusSummary
+    skipped: list[Skipped]
+    provenance: Provenance
+
+
+class ComparisonFindings(Record, frozen=True):
+    format: int = FORMAT
+    outcome: Outcome
+    simulated: bool
+    recordings: int
+    speakers: int
+    folds: int
+    seed: int
+    recipes: list[Contender]
+    warnings: list[Notice]

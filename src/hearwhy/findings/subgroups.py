@@ -1,0 +1,62 @@
+"""The model's score within each sex, age band, site and so on."""
+
+import numpy as np
+
+from hearwhy.core.audio import Array
+from hearwhy.findings.anonymity import is_group
+from hearwhy.findings.cues import Cue
+from hearwhy.findings.records import Estimate, Record
+from hearwhy.model.model import Decisions
+from hearwhy.training.metrics import headline
+from hearwhy.training.validation import Design
+
+MOST_GROUPS = 10
+BANDS = 4
+
+
+class Subgroup(Record, frozen=True):
+    """`score` is None where some class has fewer than five speakers in the subgroup."""
+
+    column: str
+    name: str
+    speakers: int
+    score: Estimate | None
+
+
+def subgroups(design: Design, decisions: Decisions, cue: Cue) -> list[Subgroup]:
+    found = []
+    for name, rows in bands(cue).items():
+        if is_group(design.groups[rows]):
+            classes = range(len(design.outcome.classes))
+            enough = all(is_group(design.groups[rows & (design.truth == index)]) for index in classes)
+            resampled = headline(
+                design.outcome, design.resamples[:, rows], design.truth[rows], decisions.predicted[rows]
+            )
+            score = Estimate.of(resampled) if enough else None
+            found.append(Subgroup(column=cue.title, name=name, speakers=design.speakers_in(rows), score=score))
+    return found
+
+
+def bands(cue: Cue) -> dict[str, Array]:
+    """The recordings with each common value, or in each quarter of a number's range. No extreme value is named."""
+    known = cue.values[~cue.missing]
+    if cue.is_text:
+        names, counts = np.unique(known, return_counts=True)
+        return {
+            str(name): cue.values == name for name in sorted(names[np.argsort(-counts, kind="stable")[:MOST_GROUPS]])
+        }
+    if not len(known):
+        return {}
+    quartiles = np.quantile(known, np.arange(1, BANDS) / BANDS, method="higher")
+    cuts = sorted({float(f"{cut:.4g}" if cut % 1 == 0 else f"{cut:.3g}") for cut in quartiles if cut > known.min()})
+    found = {}
+    for low, high in zip([-np.inf, *cuts], [*cuts, np.inf], strict=True):
+        name = (
+            f"under {high:g}"
+            if low == -np.inf
+            else f"{low:g} or more"
+            if high == np.inf
+            else f"{low:g} to under {high:g}"
+        )
+        found[name] = (cue.values >= low) & (cue.values < high)
+    return found if cuts else {}

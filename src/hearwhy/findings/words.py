@@ -1,0 +1,24 @@
+"""The sentences of a page: `narrative` writes them, and `report` sets them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class StudyWords:
+    """A sentence is empty where the study has nothing of its kind."""
+
+    finding: str
+    on_test: str
+    verdict: str
+    balance: str
+    faithfulness: str
+    methods: str
+
+
+@dataclass(frozen=True)
+class ExplanationWords:
+    decision: str
+    evidence: str
+    faithfulness: str
+    for_target: str
+    against_target: str
