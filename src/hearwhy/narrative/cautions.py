@@ -1,0 +1,18 @@
+"""What whoever uses a saved model should know of its study."""
+
+from hearwhy.findings.records import Notice
+from hearwhy.model.card import Card
+
+
+def model_cautions(card: Card) -> list[Notice]:
+    simulated = Notice(
+        code="simulated", message="The model was trained on simulated voices, and says nothing about a real one."
+    )
+    return [simulated] * card.simulated + [Notice(code=code, message=_caution(code)) for code in card.cautions]
+
+
+def _caution(code: str) -> str:
+    if code == "chance":
+        return "In its study, the model did not clearly beat guessing."
+    cue = code.removeprefix("confound:").replace("_", " ")
+    return f"In the model's study, {cue} alone predicted the label too, so a decision may reflect {cue}."

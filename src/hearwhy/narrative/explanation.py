@@ -1,0 +1,48 @@
+"""One explanation in words."""
+
+from hearwhy.attribution.faithfulness import Faithfulness
+from hearwhy.core.outcome import Outcome
+from hearwhy.findings.explanation import Explanation
+from hearwhy.findings.words import ExplanationWords
+from hearwhy.narrative.phrases import percent, sentences
+
+
+def tell_explanation(explanation: Explanation, outcome: Outcome, *, truth: str | None = None) -> ExplanationWords:
+    target = f"a {explanation.target} {outcome.column}" if outcome.is_number else f"“{explanation.target}”"
+    if explanation.regions:
+        top = explanation.regions[0]
+        evidence = f"The strongest evidence for {target} lies at {top.label}, which holds {top.share:.0%} of it."
+    else:
+        evidence = f"The map is empty: nothing in this recording speaks for {target}."
+    return ExplanationWords(
+        decision=sentences(
+            _decision(explanation, outcome),
+            "" if truth is None else f"The label is {truth if outcome.is_number else f'“{truth}”'}.",
+            f"{explanation.reason}." if explanation.reason else "",
+        ),
+        evidence=evidence,
+        faithfulness=tell_faithfulness(explanation.faithfulness, "this map"),
+        for_target=f"for {target}",
+        against_target=f"against {target}",
+    )
+
+
+def tell_faithfulness(tested: Faithfulness | None, subject: str) -> str:
+    if tested is None:
+        return ""
+    if not tested.beats_random:
+        also = "" if tested.beats_loudness else " or a plain loudness map"
+        return f"When tested, {subject} did no better than a random map{also}. Do not rely on it."
+    if not tested.beats_loudness:
+        return f"When tested, {subject} beat a random map, but did no better than a plain loudness map."
+    return f"When tested, {subject} beat both a random map and a plain loudness map."
+
+
+def _decision(explanation: Explanation, outcome: Outcome) -> str:
+    said = explanation.prediction
+    if explanation.interval:
+        low, high = explanation.interval
+        return f"The model estimates {outcome.column} as {said:.3g} (90% interval {low:.3g} to {high:.3g})."
+    return (
+        f"The model says “{said}”, with a probability of {percent(min(explanation.probabilities[str(said)], 0.999))}."
+    )

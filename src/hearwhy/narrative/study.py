@@ -1,0 +1,94 @@
+"""A study's finding and verdict in plain words."""
+
+from hearwhy.findings.scores import Scores
+from hearwhy.findings.shortcuts import Audit
+from hearwhy.findings.study import StudyFindings
+from hearwhy.findings.words import StudyWords
+from hearwhy.narrative.explanation import tell_faithfulness
+from hearwhy.narrative.methods import methods_paragraph
+from hearwhy.narrative.phrases import counted, joined, percent, sentences
+
+
+def tell_study(findings: StudyFindings) -> StudyWords:
+    return StudyWords(
+        finding=_finding(findings),
+        on_test=_on_test(findings, findings.test) if findings.test else "",
+        verdict=_verdict(findings),
+        balance=_balance(findings),
+        faithfulness=tell_faithfulness(findings.relevance.faithfulness, f"the {findings.relevance.method} map"),
+        methods=methods_paragraph(findings),
+    )
+
+
+def _finding(findings: StudyFindings) -> str:
+    outcome, score = findings.outcome, findings.headline
+    who = f"In {counted(findings.speakers, 'simulated ' * findings.simulated + 'speaker')} it had not heard, the model"
+    if outcome.is_number:
+        return (
+            f"{who} estimated {outcome.column} with a mean error of {findings.metrics['mae'].value:.3g} and a rank "
+            f"correlation of {score.value:.2f} (95% interval {score.low:.2f} to {score.high:.2f})."
+        )
+    if len(outcome.classes) == 2:
+        task = "told “{}” from “{}”".format(*sorted(outcome.classes, key=lambda name: name != outcome.positive))
+    else:
+        task = f"picked the right one of {len(outcome.classes)} {'levels' if outcome.kind == 'ordered' else 'classes'}"
+    return (
+        f"{who} {task} {percent(score.value)} of the time (UAR; 95% interval {percent(score.low)} to "
+        f"{percent(score.high)}), where guessing gets {percent(findings.chance.level)}."
+    )
+
+
+def _on_test(findings: StudyFindings, test: Scores) -> str:
+    metric = "a rank correlation of" if findings.outcome.is_number else "UAR"
+    return f"On the test corpus of {counted(test.speakers, 'further speaker')}, it reached {metric} {test.headline}."
+
+
+def _verdict(findings: StudyFindings) -> str:
+    audit = findings.audit
+    if not findings.chance.beaten:
+        return (
+            "That is not clearly better than guessing, so neither the model nor its explanations should be relied on."
+        )
+    if audit is None:
+        return "That is better than guessing. The shortcut audit was turned off, so it may not come from the voice."
+    if not audit.confounds:
+        tried = [each.title for each in audit.shortcuts if each.verdict == "clear"]
+        found = f"no shortcut was found among {joined(tried)}" if tried else "there was no shortcut to try"
+        return f"That is better than guessing, and {found}."
+    metric = "rank correlation" if findings.outcome.is_number else "UAR"
+    first, *others = audit.confounds
+    return sentences(
+        f"Take care: {first.title} alone reaches {metric} {first.score.value:.2f}, against the model's "
+        f"{findings.headline.value:.2f}.",
+        f"{joined(f'{each.title} ({each.score.value:.2f})' for each in others)} "
+        f"{'is a shortcut' if len(others) == 1 else 'are shortcuts'} too."
+        if others
+        else "",
+        _held_fixed(audit, "concordance" if findings.outcome.kind != "classes" else "AUC"),
+    )
+
+
+def _held_fixed(audit: Audit, metric: str) -> str:
+    """Any confound that leaves nothing of the score is told first."""
+    if inseparable := [each.title for each in audit.confounds if each.held_fixed is None]:
+        return f"Too few recordings differ in label but not in {joined(inseparable, 'or')} to tell the two apart."
+    held = [each.held_fixed for each in audit.confounds if each.held_fixed]
+    if audit.matched and {each.name for each in audit.confounds} & set(audit.matched.on):
+        held.insert(0, audit.matched)
+    told = next((each for each in held if each.auc.low <= 0.5), held[0])
+    alike = f"Between recordings alike in {joined(told.on)}"
+    if told.auc.low <= 0.5:
+        return f"{alike}, {metric} is {told.auc}, which is not clearly above chance: the model may hear only that."
+    change = f"falls from {told.unmatched:.2f} to" if told.auc.value < told.unmatched - 0.01 else "is still"
+    return f"{alike}, {metric} {change} {told.auc}, so the model hears more than that."
+
+
+def _balance(findings: StudyFindings) -> str:
+    if findings.balance is None:
+        return ""
+    metric, title = ("spearman", "the rank correlation") if findings.outcome.is_number else ("uar", "UAR")
+    change, columns = findings.balance.contenders[1].difference, joined(findings.balance.columns)
+    matched = f", and the matched AUC by {change['matched_auc']:+.3f}" if "matched_auc" in change else ""
+    return (
+        f"The model was trained with {columns} weighted away. That changes {title} by {change[metric]:+.3f}{matched}."
+    )

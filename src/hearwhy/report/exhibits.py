@@ -1,0 +1,87 @@
+"""Explanations to look at and listen to: a study's `examples.html`, and `explain`'s page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from io import BytesIO
+
+import numpy as np
+from matplotlib.colors import to_rgb
+from matplotlib.ticker import MaxNLocator
+from PIL import Image
+
+from hearwhy.audio.encode import flac_bytes
+from hearwhy.core.audio import Array
+from hearwhy.core.stft import FLOOR_DB, HOP, SIZE
+from hearwhy.findings.explanation import Exhibit, Explained, ExplainFindings
+from hearwhy.findings.words import ExplanationWords
+from hearwhy.report.drawing import BLUE, ORANGE
+from hearwhy.report.page import data_url, render
+
+SHOWN_RANGE_DB = 62.0
+PEAK = 0.9
+
+
+@dataclass(frozen=True)
+class Scale:
+    """An axis of a picture, from edge to edge."""
+
+    low: float
+    high: float
+
+    def percent(self, value: float) -> float:
+        return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 3)
+
+    def ticks(self, most: int) -> list[float]:
+        values = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
+        return [round(float(value), 6) + 0.0 for value in values if self.low <= value <= self.high]
+
+
+@dataclass(frozen=True)
+class Player:
+    """The sounds start at the second `start` of the user's file."""
+
+    seconds: Scale
+    hertz: Scale
+    start: float
+    spectrogram: str
+    relevance: str
+    sounds: dict[str, str]
+
+
+def exhibits_page(
+    shown: Sequence[tuple[Explained, ExplanationWords]], *, simulated: bool, findings: ExplainFindings | None = None
+) -> str:
+    """Without `findings`, the exhibits are a study's examples."""
+    exhibits = [(each.explanation, words, _player(each.exhibit), each.exhibit.is_excerpt) for each, words in shown]
+    return render("exhibits.html", exhibits=exhibits, simulated=simulated, findings=findings)
+
+
+def _player(exhibit: Exhibit) -> Player:
+    sound = exhibit.recording
+    frame_s, bin_hz = HOP / sound.rate, sound.rate / SIZE
+    rows, frames = int(sound.nyquist / bin_hz) + 1, exhibit.spectrogram.shape[1]
+    darkness = ((exhibit.spectrogram[:rows] - FLOOR_DB) / SHOWN_RANGE_DB).clip(0, 1)
+    sounds = {"The recording": sound, "Only what mattered": exhibit.mattered, "Everything else": exhibit.rest}
+    gain = PEAK / max(float(np.abs(each.samples).max()) for each in sounds.values())  # one gain, so that they add up
+    return Player(
+        seconds=Scale(sound.offset - frame_s / 2, sound.offset + (frames - 0.5) * frame_s),
+        hertz=Scale(-bin_hz / 2, (rows - 0.5) * bin_hz),
+        start=sound.offset,
+        spectrogram=_png(1 - 0.9 * darkness),
+        relevance=_png(_overlay(exhibit.relevance[:rows])),
+        sounds={
+            name: data_url("audio/flac", flac_bytes(s.with_samples(s.samples * gain))) for name, s in sounds.items()
+        },
+    )
+
+
+def _overlay(relevance: Array) -> Array:
+    strength = np.abs(relevance) / (np.abs(relevance).max() or 1)
+    colour = np.where(relevance[..., None] >= 0, to_rgb(ORANGE), to_rgb(BLUE))
+    return np.dstack([colour, (1.5 * strength - 0.1).clip(0, 0.95)])
+
+
+def _png(values: Array) -> str:
+    buffer = BytesIO()
+    Image.fromarray((values[::-1] * 255).round().astype(np.uint8)).save(buffer, "PNG")
+    return data_url("image/png", buffer.getvalue())

@@ -1,0 +1,38 @@
+"""Templates to self-contained HTML. Everything that goes into a page is escaped."""
+
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from hearwhy.core.version import VERSION
+from hearwhy.findings.anonymity import SMALLEST_GROUP
+from hearwhy.report.terms import METRICS
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def snippet(lines: Sequence[str], rows: Sequence[Mapping[str, object]], *, page: str | None = None) -> str:
+    """A result as a notebook shows it."""
+    return render("snippet.html", lines=lines, rows=rows, page=page)
+
+
+def data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{b64encode(content).decode()}"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("hearwhy.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"version": VERSION, "terms": METRICS, "smallest_group": SMALLEST_GROUP}
+    environment.filters["f"] = format
+    return environment

@@ -1,0 +1,18 @@
+"""A study's `report.html`. People share it, so it shows groups of at least five speakers and no one person."""
+
+from collections.abc import Mapping
+
+from hearwhy.findings.study import ComparisonFindings, StudyFindings
+from hearwhy.findings.words import StudyWords
+from hearwhy.report import figures
+from hearwhy.report.page import render
+
+
+def study_page(findings: StudyFindings, words: StudyWords) -> str:
+    return render("study.html", study=findings, outcome=findings.outcome, words=words, figures=figures)
+
+
+def comparison_page(
+    findings: ComparisonFindings, finding: str, studies: Mapping[str, StudyFindings], verdicts: Mapping[str, str]
+) -> str:
+    return render("comparison.html", comparison=findings, finding=finding, studies=studies, verdicts=verdicts)

@@ -1,0 +1,22 @@
+"""Each metric's name and plain meaning."""
+
+METRICS = {
+    "uar": ("UAR", "Share right, with every class counting equally"),
+    "auc": ("ROC area", "How often a recording of a class outscores one that is not"),
+    "matched_auc": ("Matched AUC", "The same, between recordings that are otherwise alike"),
+    "accuracy": ("Accuracy", "Share of all recordings that are right"),
+    "precision": ("Precision", "Share right among those given a class, averaged over classes"),
+    "recall": ("Recall", "Share of a class that is found, averaged over classes"),
+    "f1": ("F1", "Precision and recall in one, averaged over classes"),
+    "mcc": ("MCC", "Correlation of decision and label; 0 is guessing"),
+    "pr_auc": ("PR area", "Average precision over all thresholds"),
+    "sensitivity": ("Sensitivity", "Share of the positive class that is flagged"),
+    "specificity": ("Specificity", "Share of the others that is not flagged"),
+    "ppv": ("PPV", "Share of flags that are right, at this prevalence"),
+    "npv": ("NPV", "Share of all-clears that are right, at this prevalence"),
+    "prevalence": ("Prevalence", "Share of the positive class here; a clinic’s will differ"),
+    "spearman": ("Spearman", "Agreement in rank; 0 is guessing"),
+    "mae": ("MAE", "Mean absolute error, in the label’s unit"),
+    "ccc": ("CCC", "Agreement in value; 1 is exact"),
+    "rmse": ("RMSE", "Root of the mean squared error"),
+}
