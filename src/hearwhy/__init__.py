@@ -1,0 +1,31 @@
+"""Explainable clinical speech analysis. Each command of `hearwhy` is the function of the same name here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hearwhy.core.errors import InputError
+
+if TYPE_CHECKING:
+    from hearwhy.core.version import VERSION as __version__
+    from hearwhy.workflows.demo import demo
+    from hearwhy.workflows.explain import explain
+    from hearwhy.workflows.predict import predict
+    from hearwhy.workflows.recipe import recipes
+    from hearwhy.workflows.study import study
+
+__all__ = ["InputError", "__version__", "demo", "explain", "predict", "recipes", "study"]
+
+# Imported on first use, so that `hearwhy --help` need not wait for torch.
+_WORKFLOWS = {"demo": "demo", "explain": "explain", "predict": "predict", "recipes": "recipe", "study": "study"}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("hearwhy.core.version").VERSION
+    if name in _WORKFLOWS:
+        return getattr(import_module(f"hearwhy.workflows.{_WORKFLOWS[name]}"), name)
+    raise AttributeError(f"module 'hearwhy' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

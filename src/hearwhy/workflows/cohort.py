@@ -1,0 +1,65 @@
+"""From a corpus to its usable recordings, their labels and the folds."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from hearwhy.core.audio import Array
+from hearwhy.core.errors import InputError
+from hearwhy.core.outcome import Outcome
+from hearwhy.core.recording import Corpus
+from hearwhy.core.text import spelling_key
+from hearwhy.findings.corpus_summary import CorpusSummary, summarise_corpus
+from hearwhy.findings.screening import Clip, screen_all
+from hearwhy.training.folds import assign_folds, speaker_groups
+from hearwhy.training.validation import Design
+from hearwhy.workflows.progress import tracked
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """`corpus`, `clips` and `truth` have a row for each usable recording."""
+
+    corpus: Corpus
+    clips: list[Clip]
+    outcome: Outcome
+
+    @property
+    def truth(self) -> Array:
+        return self.outcome.encode(self.corpus.column(self.outcome.column))
+
+    @property
+    def summary(self) -> CorpusSummary:
+        return summarise_corpus(self.corpus, self.clips, self.outcome, self.truth)
+
+    @property
+    def simulated(self) -> bool:
+        return any(spelling_key(cell) not in ("", "no", "false", "0") for cell in self.corpus.column("simulated"))
+
+    def design(self, copies: list[tuple[int, int]], *, folds: int, seed: int) -> Design:
+        groups, truth = speaker_groups(self.corpus.speakers, copies), self.truth
+        try:
+            return Design(
+                self.outcome, truth, groups, assign_folds(self.outcome, truth, groups, folds=folds, seed=seed), seed
+            )
+        except InputError as error:
+            merged = len(set(self.corpus.speakers)) - len(set(groups))
+            why = (
+                f" {merged} speaker(s) share the same audio with another, and count as one with them." if merged else ""
+            )
+            raise InputError(f"{error}{why}{_left_out(self.corpus)}") from None
+
+
+def screen_corpus(corpus: Corpus, outcome: Outcome) -> Cohort:
+    results = list(tracked(screen_all(corpus), "Reading recordings", len(corpus)))
+    usable = corpus.without(None if isinstance(each, Clip) else (each.code, str(each)) for each in results)
+    if not len(usable):
+        raise InputError(f"No recording can be used.{_left_out(usable)}")
+    return Cohort(usable, [each for each in results if isinstance(each, Clip)], outcome)
+
+
+def _left_out(corpus: Corpus) -> str:
+    if not corpus.skipped:
+        return ""
+    commonest = Counter(each.code for each in corpus.skipped).most_common(1)[0][0]
+    example = next(each for each in corpus.skipped if each.code == commonest)
+    return f" {len(corpus.skipped)} recording(s) were left out, such as {example.file}: {example.reason}."

@@ -1,0 +1,96 @@
+"""`explain`: where in a recording, in seconds and hertz, a saved model's decision comes from."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+
+from hearwhy.attribution.methods import find_method
+from hearwhy.attribution.target import target_for
+from hearwhy.core.tier import Span, Tier
+from hearwhy.core.version import VERSION
+from hearwhy.corpora.inputs import Inputs, read_inputs
+from hearwhy.corpora.textgrid import write_textgrid
+from hearwhy.findings.explanation import Explained, ExplainFindings, Explanation, explain_clip
+from hearwhy.findings.screening import Clip
+from hearwhy.findings.words import ExplanationWords
+from hearwhy.narrative.cautions import model_cautions
+from hearwhy.narrative.explanation import tell_explanation
+from hearwhy.report.exhibits import exhibits_page
+from hearwhy.workflows.output import output_folder
+from hearwhy.workflows.predict import ModelSource, open_model
+from hearwhy.workflows.progress import tracked
+from hearwhy.workflows.results import Explanations
+
+FILES = ("report.html", "explanations.json")
+MOST_SHOWN = 40  # each holds three sounds, and the page must still open
+
+
+def explain(
+    model: ModelSource,
+    inputs: Inputs,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    method: str | Sequence[str] = (),
+    target: str | None = None,
+    rate: int | None = None,
+    channel: int | None = None,
+    device: str = "auto",
+    overwrite: bool = False,
+) -> Explanations:
+    """A tested relevance map for each recording and method. With `out`, also the page, the maps and TextGrids.
+
+    `target` is the class to explain, by default the predicted one. For a number it is `higher` or `lower`.
+    """
+    saved, recordings = open_model(model, device), read_inputs(inputs, rate=rate, channel=channel)
+    card, target = saved.model.card, None if target is None else str(target)
+    methods = list(dict.fromkeys([method] if isinstance(method, str) else method or [card.method]))
+    for name in methods:
+        find_method(name, saved.model.network)
+    target_for(card, 0, target)
+    explanations, refused = [], []
+    shown: list[tuple[Explained, ExplanationWords]] = []
+    with output_folder(Path(out), "explain", FILES, overwrite=overwrite) if out else nullcontext() as stage:
+        heard = tracked(saved.hear(recordings), "Explaining", len(recordings))
+        for number, (clip, prediction) in enumerate(heard, start=1):
+            if clip is None:
+                refused.append(prediction)
+                continue
+            for each in explain_clip(saved.model, clip, prediction, methods, target=target):
+                explanations.append(_saved(each, clip, number, stage) if stage else each.explanation)
+                if len(shown) < MOST_SHOWN:
+                    shown.append((each, tell_explanation(each.explanation, card.outcome)))
+        findings = ExplainFindings(
+            hearwhy=VERSION,
+            simulated=card.simulated,
+            explanations=explanations,
+            refused=refused,
+            warnings=model_cautions(card),
+        )
+        page = exhibits_page(shown, simulated=card.simulated, findings=findings)
+        if stage:
+            (stage / "explanations.json").write_text(findings.model_dump_json(indent=1), encoding="utf-8")
+            (stage / "report.html").write_text(page, encoding="utf-8")
+    return Explanations(**dict(findings), folder=Path(out) if out else None, page=page)
+
+
+def _saved(explained: Explained, clip: Clip, number: int, folder: Path) -> Explanation:
+    explanation, attribution = explained.explanation, explained.attribution
+    # The number keeps equal names apart, and only a name's letters and digits get into a path.
+    stem = re.sub(r"\W+", "_", PureWindowsPath(explanation.file).stem)[:40]
+    name = f"{number:04d}-{stem}-{explanation.method}"
+    files = {"map": f"maps/{name}.npz", "textgrid": f"textgrids/{name}.TextGrid"}
+    for path in files.values():
+        (folder / path).parent.mkdir(exist_ok=True)
+    rows, time = attribution.axes
+    np.savez_compressed(folder / files["map"], relevance=attribution.values, seconds=time.centres, hertz=rows.centres)
+    # Regions may overlap in time, which the intervals of one tier cannot.
+    tiers = [Tier("speech", (Span(clip.start, clip.end, explanation.target),))] + [
+        Tier(f"region {rank}", (Span(region.start, region.end, f"{region.label} ({region.share:.0%})"),))
+        for rank, region in enumerate(explanation.regions, start=1)
+    ]
+    write_textgrid(folder / files["textgrid"], tiers, end=(clip.recording.start or 0) + clip.quality.file_s)
+    return explanation.model_copy(update=files)

@@ -1,0 +1,79 @@
+"""What the Python functions return: the findings, where they were written, and a short form for a notebook."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import ConfigDict, Field
+
+from hearwhy.findings.explanation import ExplainFindings
+from hearwhy.findings.prediction import Prediction
+from hearwhy.findings.records import Notice
+from hearwhy.findings.study import ComparisonFindings, StudyFindings
+from hearwhy.narrative.comparison import comparison_finding
+from hearwhy.narrative.study import tell_study
+from hearwhy.report.page import snippet
+from hearwhy.workflows.tables import Row
+
+SHOWN_ROWS = 20
+
+
+class Predictions(list[Prediction]):
+    """`rows` is the same as the CSV has it: `pandas.DataFrame(predictions.rows)` makes a table of it."""
+
+    def __init__(self, predictions: Iterable[Prediction], rows: list[Row], warnings: Iterable[Notice] = ()) -> None:
+        super().__init__(predictions)
+        self.rows, self.warnings = rows, list(warnings)
+
+    def _repr_html_(self) -> str:
+        return snippet(
+            [f"{len(self)} recording(s).", *(each.message for each in self.warnings)], self.rows[:SHOWN_ROWS]
+        )
+
+
+class Study(StudyFindings, frozen=True):
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    folder: Path = Field(exclude=True)
+    predictions: Predictions = Field(exclude=True)
+    test_predictions: Predictions = Field(exclude=True)
+
+    @property
+    def model(self) -> Path:
+        return self.folder / "model"
+
+    @property
+    def summary(self) -> list[str]:
+        told = tell_study(self)
+        return [told.finding, *filter(None, [told.on_test]), told.verdict]
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.summary, f"Report: {self.folder / 'report.html'}"])
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        return snippet(repr(self).splitlines(), [{"metric": name, **dict(each)} for name, each in self.metrics.items()])
+
+
+class Comparison(ComparisonFindings, frozen=True):
+    folder: Path = Field(exclude=True)
+    studies: dict[str, Study] = Field(exclude=True)
+
+    def __repr__(self) -> str:
+        return f"{comparison_finding(self)}\nReport: {self.folder / 'report.html'}"
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        rows = [{"recipe": each.name} | {name: f"{v:.3f}" for name, v in each.metrics.items()} for each in self.recipes]
+        return snippet(repr(self).splitlines(), rows)
+
+
+class Explanations(ExplainFindings, frozen=True):
+    """`page` is the report's HTML, which a notebook shows and plays."""
+
+    folder: Path | None = Field(exclude=True)
+    page: str = Field(exclude=True, repr=False)
+
+    def _repr_html_(self) -> str:
+        return snippet([], [], page=self.page)

@@ -1,0 +1,98 @@
+"""What a study leaves in its folder."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from hearwhy.findings import private
+from hearwhy.findings.comparison import compare
+from hearwhy.findings.prediction import Prediction
+from hearwhy.findings.shortcuts import personal_cues
+from hearwhy.findings.study import ComparisonFindings
+from hearwhy.model.storage import CARD, WEIGHTS, save_model
+from hearwhy.narrative.comparison import comparison_finding
+from hearwhy.narrative.explanation import tell_explanation
+from hearwhy.narrative.study import tell_study
+from hearwhy.report.exhibits import exhibits_page
+from hearwhy.report.study import comparison_page, study_page
+from hearwhy.workflows.cohort import Cohort
+from hearwhy.workflows.evaluation import Evaluation, Setting
+from hearwhy.workflows.results import Comparison, Predictions, Study
+from hearwhy.workflows.tables import Row, prediction_rows, write_csv
+
+SHARED = ("report.html", "results.json")
+PER_RECIPE = (*SHARED, "examples.html", "predictions.csv", f"model/{CARD}", f"model/{WEIGHTS}")
+
+
+def file_names(recipes: Sequence[str]) -> list[str]:
+    if len(recipes) == 1:
+        return list(PER_RECIPE)
+    return [*SHARED, *(f"{recipe}/{name}" for recipe in recipes for name in PER_RECIPE)]
+
+
+def write_study(evaluation: Evaluation, setting: Setting, stage: Path, out: Path) -> Study:
+    """Writes into `stage` what is going to be in `out`."""
+    findings, outcome = evaluation.findings, setting.design.outcome
+    private.save_private(setting.cohort.clips, save_model(evaluation.model, stage / "model"), stage)
+    rows = _labelled_rows(setting.cohort, evaluation.predictions)
+    rows = [row | {"fold": int(fold) + 1} for row, fold in zip(rows, setting.design.folds, strict=True)]
+    write_csv(stage / "predictions.csv", rows)
+    test_rows = _labelled_rows(setting.test, evaluation.test_predictions) if setting.test else []
+    if test_rows:
+        write_csv(stage / "test_predictions.csv", test_rows)
+    if findings.skipped:
+        write_csv(stage / "skipped.csv", [asdict(each) for each in findings.skipped])
+    examples = [(each, tell_explanation(each.explanation, outcome, truth=truth)) for each, truth in evaluation.examples]
+    pages = {
+        "examples.html": exhibits_page(examples, simulated=findings.simulated),
+        "report.html": study_page(findings, tell_study(findings)),
+        "results.json": findings.model_dump_json(indent=1),
+    }
+    for name, text in pages.items():
+        (stage / name).write_text(text, encoding="utf-8")
+    return Study(
+        **dict(findings),
+        folder=out,
+        predictions=Predictions(evaluation.predictions, rows),
+        test_predictions=Predictions(evaluation.test_predictions, test_rows),
+    )
+
+
+def write_comparison(evaluations: Mapping[str, Evaluation], setting: Setting, stage: Path, out: Path) -> Comparison:
+    studies = {name: write_study(each, setting, stage / name, out / name) for name, each in evaluations.items()}
+    design, first = setting.design, next(iter(studies.values()))
+    scores = {name: each.decisions.scores for name, each in evaluations.items()}
+    findings = ComparisonFindings(
+        outcome=design.outcome,
+        simulated=first.simulated,
+        recordings=first.recordings,
+        speakers=first.speakers,
+        folds=first.provenance.folds,
+        seed=design.seed,
+        recipes=compare(design, scores, personal_cues(setting.trials or ())),
+        warnings=[
+            *(
+                notice.model_copy(update={"message": f"{name}: {notice.message}"})
+                for name, study in studies.items()
+                for notice in study.warnings
+                if notice not in setting.notices
+            ),
+            *setting.notices,
+        ],
+    )
+    (stage / "results.json").write_text(findings.model_dump_json(indent=1), encoding="utf-8")
+    verdicts = {name: tell_study(study).verdict for name, study in studies.items()}
+    page = comparison_page(findings, comparison_finding(findings), studies, verdicts)
+    (stage / "report.html").write_text(page, encoding="utf-8")
+    return Comparison(**dict(findings), folder=out, studies=studies)
+
+
+def _labelled_rows(cohort: Cohort, predictions: Sequence[Prediction]) -> list[Row]:
+    outcome = cohort.outcome
+    labels = cohort.truth.tolist() if outcome.is_number else [outcome.classes[index] for index in cohort.truth]
+    return [
+        {"file": row["file"], "speaker": speaker, "label": label} | row
+        for row, speaker, label in zip(
+            prediction_rows(outcome, predictions), cohort.corpus.speakers, labels, strict=True
+        )
+    ]
