@@ -9,7 +9,7 @@ from hearwhy.core.view import Views
 from hearwhy.model.masking import removed
 
 
-def integrated_gradients(probe: Probe, views: Views, target: Target, *, steps: int = 24) -> Attribution:
+def integrated_gradients(probe: Probe, views: Views, target: Target, *, steps: int = 16) -> Attribution:
     """(x - absent) times the mean gradient along the line from absent to x, by Gauss-Legendre quadrature."""
     view = probe.view(views)
     nodes, weights = np.polynomial.legendre.leggauss(steps)

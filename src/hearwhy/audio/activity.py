@@ -10,6 +10,8 @@ LOUD_S = 0.08  # the speech level is the level that this much of the recording r
 SPEECH_RANGE_DB = 35.0
 NARROWEST_RANGE_DB = 18.0
 ABOVE_BACKGROUND_DB = 8.0
+BACKGROUND_S = 0.15
+STEADY_DB = 3.0
 MOST_WINDOWS = 2_000_000  # up to here, edges are found to the sample
 
 
@@ -42,7 +44,7 @@ def _between_outer_sounds(audio: Audio, *, over_background: bool) -> Audio:
     level = np.partition(power, -loud)[-loud]
     threshold = level * 10 ** (-SPEECH_RANGE_DB / 10)
     if over_background:
-        background = np.quantile(power[steps:-steps:8], 0.05) * 10 ** (ABOVE_BACKGROUND_DB / 10)
+        background = _background(power[steps:-steps], step / audio.rate) * 10 ** (ABOVE_BACKGROUND_DB / 10)
         threshold = np.clip(background, threshold, level * 10 ** (-NARROWEST_RANGE_DB / 10))
     starts, ends = np.flatnonzero(np.diff(power > threshold, prepend=False, append=False)).reshape(-1, 2).T
     lasting = ends - starts >= shortest
@@ -51,3 +53,11 @@ def _between_outer_sounds(audio: Audio, *, over_background: bool) -> Audio:
     # The sound begins at the newest sample of the first loud window, and ends at the oldest of the last.
     first, last = (int(starts[lasting][0]) - 1) * step, (int(ends[lasting][-1]) - steps) * step
     return audio.cut(max(0, first), last)
+
+
+def _background(power: Array, step_s: float) -> float:
+    """The quietest level, if it is held as a room's noise is. The fading edge of a word only passes through it."""
+    sample = power[::8]
+    quiet, spread = np.quantile(sample, 0.05), 10 ** (STEADY_DB / 10)
+    held_s = np.count_nonzero((sample > quiet / spread) & (sample < quiet * spread)) * 8 * step_s
+    return float(quiet) if held_s >= BACKGROUND_S else 0.0

@@ -76,7 +76,7 @@ def metadata_cues(corpus: Corpus, label: str) -> list[Cue]:
 def audio_cues(qualities: Sequence[Quality]) -> list[Cue]:
     absent = np.full(len(BACKGROUND_EDGES_HZ) - 1, np.nan)
     measured = {
-        ("duration", "duration of the speech"): [each.speech_s for each in qualities],
+        ("duration", "speech duration"): [each.speech_s for each in qualities],
         ("level", "recording level"): [each.level_db for each in qualities],
         ("bandwidth", "bandwidth"): [each.bandwidth_hz for each in qualities],
         ("background", "non-speech background"): [absent if q.background is None else q.background for q in qualities],

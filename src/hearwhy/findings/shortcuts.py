@@ -111,7 +111,7 @@ def confound_notices(found: Audit, design: Design, model_score: Estimate) -> lis
     metric, notices = "a Spearman correlation of" if design.outcome.is_number else "UAR", []
     for shortcut in found.confounds:
         message = (
-            f"The {shortcut.title} alone reaches {metric} {shortcut.score}, against the model's "
+            f"{shortcut.title.capitalize()} alone reaches {metric} {shortcut.score}, against the model's "
             f"{model_score.value:.2f} and {design.chance:.2f} by chance. The model may be hearing that instead."
         )
         if shortcut.source == "metadata" and shortcut.score.value >= SETTLES:

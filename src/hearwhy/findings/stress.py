@@ -7,7 +7,7 @@ import numpy as np
 from hearwhy.audio import augment
 from hearwhy.audio.activity import speech_only
 from hearwhy.core.audio import Array, Audio
-from hearwhy.findings.records import Estimate, Notice, Record
+from hearwhy.findings.records import Estimate, Notice, Record, rounded
 from hearwhy.findings.screening import Clip
 from hearwhy.model.model import Model
 from hearwhy.training.metrics import mean, resample_speakers
@@ -56,13 +56,15 @@ def stress_folds(design: Design, clips: Sequence[Clip], models: Sequence[Model],
 def summarise_stress(design: Design, rows: Array, by_fold: Sequence[Array]) -> list[Stress]:
     speakers = design.groups[rows[np.argsort(design.folds[rows], kind="stable")]]
     counts = resample_speakers(speakers, design.seed)
+    # Resampling zeros gives only zeros. This is the highest rate at which so many speakers might show no flip.
+    none_flipped = Estimate(value=0, low=0, high=rounded(1 - 0.025 ** (1 / design.speakers_in(rows))))
     return [
         Stress(
             name=name,
             title=title,
             recordings=len(rows),
-            flipped=Estimate.of(mean(counts, flipped)),
-            unnoticed=round(float(np.mean(flipped & ~unfamiliar)), 4),
+            flipped=Estimate.of(mean(counts, flipped)) if flipped.any() else none_flipped,
+            unnoticed=rounded(np.mean(flipped & ~unfamiliar)),
         )
         for (name, (title, _)), flipped, unfamiliar in zip(
             STRESSES.items(), *np.concatenate(by_fold, axis=2), strict=True

@@ -1,5 +1,7 @@
 """The model's score within each sex, age band, site and so on."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from hearwhy.core.audio import Array
@@ -49,14 +51,13 @@ def bands(cue: Cue) -> dict[str, Array]:
         return {}
     quartiles = np.quantile(known, np.arange(1, BANDS) / BANDS, method="higher")
     cuts = sorted({float(f"{cut:.4g}" if cut % 1 == 0 else f"{cut:.3g}") for cut in quartiles if cut > known.min()})
-    found = {}
-    for low, high in zip([-np.inf, *cuts], [*cuts, np.inf], strict=True):
-        name = (
-            f"under {high:g}"
-            if low == -np.inf
-            else f"{low:g} or more"
-            if high == np.inf
-            else f"{low:g} to under {high:g}"
-        )
-        found[name] = (cue.values >= low) & (cue.values < high)
-    return found if cuts else {}
+    whole = not (known % 1).any()
+    limits = pairwise([-np.inf, *cuts, np.inf]) if cuts else ()
+    return {_band_name(low, high, whole=whole): (cue.values >= low) & (cue.values < high) for low, high in limits}
+
+
+def _band_name(low: float, high: float, *, whole: bool) -> str:
+    if low == -np.inf or high == np.inf:
+        return f"under {high:g}" if low == -np.inf else f"{low:g} or more"
+    last = high - whole
+    return f"{low:g}" if last == low else f"{low:g} to {last:g}"

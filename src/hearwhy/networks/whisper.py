@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from hearwhy.core.stft import BINS, RATE
 from hearwhy.networks.base import with_child
+from hearwhy.networks.dense import Dense
 
 NYQUIST_HZ = RATE / 2
 CONFIG_KEYS = (
@@ -37,10 +38,10 @@ class Attention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.q_proj = nn.Linear(width, width)
-        self.k_proj = nn.Linear(width, width, bias=False)
-        self.v_proj = nn.Linear(width, width)
-        self.out_proj = nn.Linear(width, width)
+        self.q_proj = Dense(width, width)
+        self.k_proj = Dense(width, width, bias=False)
+        self.v_proj = Dense(width, width)
+        self.out_proj = Dense(width, width)
 
     def forward(self, tokens: Tensor, real: Tensor) -> Tensor:
         query, key, value = (
@@ -57,8 +58,8 @@ class Block(nn.Module):
         self.self_attn_layer_norm = nn.LayerNorm(width)
         self.self_attn = Attention(width, heads)
         self.final_layer_norm = nn.LayerNorm(width)
-        self.fc1 = nn.Linear(width, hidden)
-        self.fc2 = nn.Linear(hidden, width)
+        self.fc1 = Dense(width, hidden)
+        self.fc2 = Dense(hidden, width)
 
     def forward(self, tokens: Tensor, real: Tensor) -> Tensor:
         tokens = tokens + self.self_attn(self.self_attn_layer_norm(tokens), real)

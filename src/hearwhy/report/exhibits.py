@@ -18,6 +18,7 @@ from hearwhy.report.drawing import BLUE, ORANGE
 from hearwhy.report.page import data_url, render
 
 SHOWN_RANGE_DB = 62.0
+PICTURE_ROWS = 256
 PEAK = 0.9
 
 
@@ -28,12 +29,35 @@ class Scale:
     low: float
     high: float
 
-    def percent(self, value: float) -> float:
-        return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 3)
+    def warp(self, value: Array | float) -> Array:
+        return np.asarray(value)
 
-    def ticks(self, most: int) -> list[float]:
-        values = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
+    def percent(self, value: float) -> float:
+        low, here, high = self.warp(np.array([self.low, value, self.high]))
+        return round(100 * float(np.clip((here - low) / (high - low), 0, 1)), 3)
+
+    @property
+    def ticks(self) -> list[float]:
+        values = MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
         return [round(float(value), 6) + 0.0 for value in values if self.low <= value <= self.high]
+
+
+class MelScale(Scale):
+    """Hertz spaced as the ear has them, which gives room to the low bands where most relevance lies."""
+
+    def warp(self, value: Array | float) -> Array:
+        return np.log1p(np.asarray(value) / 700)
+
+    @property
+    def ticks(self) -> list[float]:
+        return [tick for tick in (0, 250, 500, 1000, 2000, 4000, 8000) if tick <= self.high]
+
+    def picture(self, values: Array, hertz: Array) -> Array:
+        """Rows at these hertz, as evenly spaced rows of pixels."""
+        edges = np.linspace(self.warp(self.low), self.warp(self.high), PICTURE_ROWS + 1)
+        position = np.interp((edges[1:] + edges[:-1]) / 2, self.warp(hertz), np.arange(len(hertz)))
+        below, part = position.astype(int), position[:, None] % 1
+        return np.asarray(values[below] * (1 - part) + values[np.minimum(below + 1, len(hertz) - 1)] * part)
 
 
 @dataclass(frozen=True)
@@ -58,17 +82,17 @@ def exhibits_page(
 
 def _player(exhibit: Exhibit) -> Player:
     sound = exhibit.recording
-    frame_s, bin_hz = HOP / sound.rate, sound.rate / SIZE
-    rows, frames = int(sound.nyquist / bin_hz) + 1, exhibit.spectrogram.shape[1]
-    darkness = ((exhibit.spectrogram[:rows] - FLOOR_DB) / SHOWN_RANGE_DB).clip(0, 1)
+    frame_s, frames = HOP / sound.rate, exhibit.spectrogram.shape[1]
+    scale, hertz = MelScale(0, sound.nyquist), np.fft.rfftfreq(SIZE, 1 / sound.rate)
+    darkness = ((scale.picture(exhibit.spectrogram, hertz) - FLOOR_DB) / SHOWN_RANGE_DB).clip(0, 1)
     sounds = {"The recording": sound, "Only what mattered": exhibit.mattered, "Everything else": exhibit.rest}
     gain = PEAK / max(float(np.abs(each.samples).max()) for each in sounds.values())  # one gain, so that they add up
     return Player(
         seconds=Scale(sound.offset - frame_s / 2, sound.offset + (frames - 0.5) * frame_s),
-        hertz=Scale(-bin_hz / 2, (rows - 0.5) * bin_hz),
+        hertz=scale,
         start=sound.offset,
-        spectrogram=_png(1 - 0.9 * darkness),
-        relevance=_png(_overlay(exhibit.relevance[:rows])),
+        spectrogram=_png(1 - darkness**1.3),
+        relevance=_png(_overlay(scale.picture(exhibit.relevance, hertz))),
         sounds={
             name: data_url("audio/flac", flac_bytes(s.with_samples(s.samples * gain))) for name, s in sounds.items()
         },

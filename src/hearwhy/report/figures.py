@@ -1,6 +1,5 @@
 """The figures of a study's report."""
 
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure

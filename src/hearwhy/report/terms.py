@@ -5,7 +5,7 @@ METRICS = {
     "auc": ("ROC area", "How often a recording of a class outscores one that is not"),
     "matched_auc": ("Matched AUC", "The same, between recordings that are otherwise alike"),
     "accuracy": ("Accuracy", "Share of all recordings that are right"),
-    "precision": ("Precision", "Share right among those given a class, averaged over classes"),
+    "precision": ("Precision", "Share of decisions for a class that is right, averaged"),
     "recall": ("Recall", "Share of a class that is found, averaged over classes"),
     "f1": ("F1", "Precision and recall in one, averaged over classes"),
     "mcc": ("MCC", "Correlation of decision and label; 0 is guessing"),

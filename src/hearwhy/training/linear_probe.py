@@ -18,7 +18,7 @@ from hearwhy.training.copies import Copy
 from hearwhy.training.novelty import fit_familiarity
 from hearwhy.training.ridge import RidgeFit, Sample, fit_ridge, standardiser
 
-LAYER_MUST_GAIN = 0.01  # of the held-out loss
+LAYER_MUST_GAIN = 0.03  # of the held-out loss; smaller gains are mostly noise
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,6 @@
 """Learning what the training recordings are like, and how far an unseen speaker of the same kind strays."""
 
 import numpy as np
-from scipy import linalg
 
 from hearwhy.core.audio import Array
 from hearwhy.model.familiarity import Familiarity
@@ -30,5 +29,5 @@ def _describe(embeddings: Array, directions: int) -> Familiarity:
     mean, scale = standardiser(embeddings)
     rows = np.linspace(0, len(embeddings) - 1, min(len(embeddings), MOST_ROWS)).astype(int)
     standard = (embeddings[rows] - mean) / scale
-    main = linalg.eigh(standard @ standard.T, driver="evd")[1][:, len(rows) - directions :].T @ standard
+    main = np.linalg.eigh(standard @ standard.T)[1][:, len(rows) - directions :].T @ standard
     return Familiarity(mean, scale, main / np.linalg.norm(main, axis=1, keepdims=True).clip(min=1e-9))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from hearwhy.core.audio import Array
 
@@ -63,10 +62,10 @@ def _principal_basis(design: Array) -> tuple[Array, Array]:
     rows, columns = design.shape
     if rows <= columns:
         features, constant = design[:, :-1], design[:, -1].astype(np.float64)
-        energy, basis = linalg.eigh(features @ features.T + np.outer(constant, constant), driver="evd")
+        energy, basis = np.linalg.eigh(features @ features.T + np.outer(constant, constant))
         return basis, energy.clip(min=0)
     tall = design.astype(np.float64)
-    energy, directions = linalg.eigh(tall.T @ tall, driver="evd")
+    energy, directions = np.linalg.eigh(tall.T @ tall)
     kept = energy > 1e-12 * energy[-1]
     return tall @ (directions[:, kept] / np.sqrt(energy[kept])), energy[kept]
 
