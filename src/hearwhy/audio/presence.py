@@ -10,6 +10,7 @@ SILENT_BELOW_DB = -90.0
 SHORTEST_S = 0.05
 FRAME_S = 0.032
 BANDS_HZ = ((200, 1000), (1000, 2000), (2000, 3400))
+LOUD_FRAMES = 5  # so that one short word in a minute of noise counts
 STEADY_BELOW_DB = 10.0
 SMOOTH_BELOW_DB = 2.2
 TONE_REST_BELOW_DB = -35.0
@@ -33,8 +34,8 @@ def require_speech(speech: Audio) -> None:
 
 def _level_range(spectra: Array, hertz: Array) -> float:
     levels = decibels(np.stack([spectra[:, (hertz >= low) & (hertz < high)].sum(axis=1) for low, high in BANDS_HZ]))
-    quiet, loud = np.quantile(levels, [0.1, 0.9], axis=1)
-    return float((loud - quiet).max())
+    loud = np.sort(levels, axis=1)[:, -min(LOUD_FRAMES, 1 + len(spectra) // 10)]
+    return float((loud - np.quantile(levels, 0.1, axis=1)).max())
 
 
 def _unevenness(average: Array, hertz: Array) -> float:

@@ -9,7 +9,8 @@ from hearwhy.core.audio import Array, Audio, decibels
 
 FRAME_S = 0.064  # long enough to tell mains hum from a voice
 BACKGROUND_BELOW_DB = 20.0
-BANDWIDTH_WITHIN_DB = 60.0
+CLIFF_DB = 25.0
+CLIFF_STEP_HZ = 250
 # Narrow bands where hum lies, then about a fifth of an octave each.
 BACKGROUND_EDGES_HZ = np.concatenate([np.arange(23, 500, 15.625), np.geomspace(508, 8000, 21)])
 PROBLEMS = {
@@ -53,20 +54,28 @@ class Quality:
 def check_quality(audio: Audio, speech: Audio) -> Quality:
     """`speech` is the part of `audio` from the first speech sound to the last."""
     spectra, hertz = frame_spectra(audio, round(FRAME_S * audio.rate))
-    average, power = spectra.mean(axis=0), spectra.sum(axis=1)
-    audible = np.flatnonzero(average >= average.max() * 10 ** (-BANDWIDTH_WITHIN_DB / 10))
-    level = float(decibels(speech.rms**2))
+    power, level = spectra.sum(axis=1), float(decibels(speech.rms**2))
     return Quality(
         speech_s=speech.duration,
         file_s=audio.duration,
         level_db=level,
-        bandwidth_hz=min(float(hertz[audible[-1]]), audio.nyquist),
+        bandwidth_hz=_bandwidth(spectra.mean(axis=0), hertz, audio.nyquist),
         nyquist_hz=audio.nyquist,
         source_rate=audio.source_rate or audio.rate,
         clipped=_clipped_share(speech.samples),
         snr_db=_snr(spectra, hertz),
         background=_background(spectra[decibels(power) < level - BACKGROUND_BELOW_DB], hertz),
     )
+
+
+def _bandwidth(average: Array, hertz: Array, nyquist: float) -> float:
+    """Where a filter cuts the spectrum off. A soft voice fades gradually, and says nothing of its recorder."""
+    edges = np.arange(0, nyquist, CLIFF_STEP_HZ)
+    starts = np.searchsorted(hertz, edges)
+    bands = decibels(np.add.reduceat(average, starts) / np.diff(starts, append=len(average)))
+    above = np.maximum.accumulate(bands[::-1])[::-1]
+    drops = np.where((edges[1:-1] >= 3000) & (edges[1:-1] < 0.85 * nyquist), bands[:-2] - above[2:], 0)
+    return float(edges[1 + drops.argmax()]) if (drops > CLIFF_DB).any() else nyquist
 
 
 def _clipped_share(samples: Array) -> float:
@@ -86,7 +95,8 @@ def _snr(spectra: Array, hertz: Array) -> float | None:
     shapes = decibels(np.stack([spectra[floor].mean(axis=0), spectra[level >= loud].mean(axis=0)]))
     shapes = shapes[:, (hertz > 100) & (hertz < 3400)]
     detail = shapes - np.stack([np.convolve(shape, np.full(15, 1 / 15), "same") for shape in shapes])
-    if np.corrcoef(detail[:, 7:-7])[0, 1] > 0.35:
+    faint, full = detail[:, 7:-7]
+    if faint @ full > 0.35 * np.linalg.norm(faint) * np.linalg.norm(full):
         return None
     return float(loud - quiet)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from hearwhy.core.errors import InputError
@@ -35,7 +35,7 @@ def read_table(path: Path) -> Table:
         raise InputError(f"{path} is larger than the limit of {LARGEST_MB} MB for a manifest. Split it.")
     try:
         grid = max(_sheets(path) if path.suffix.lower() in WORKBOOKS else _splittings(path), key=_best_header)
-    except (csv.Error, CalamineError) as error:
+    except (csv.Error, CalamineError, UnicodeError) as error:
         raise InputError(f"{path} cannot be read as a table: {error}. Save it again as CSV or XLSX.") from None
     if not _best_header(grid)[0]:
         first = next((row for row in grid if any(row)), None)
@@ -66,7 +66,11 @@ def _best_header(grid: list[list[str]]) -> tuple[bool, int]:
 
 def _splittings(path: Path) -> Iterator[list[list[str]]]:
     """The text split at the separator that brings out the best header."""
-    text = str(from_bytes(path.read_bytes()).best() or "")
+    content = path.read_bytes()
+    # Rows of plain ASCII say nothing of the code page, and would drown the few that do.
+    telling = b"".join(line for line in content.splitlines(keepends=True) if not line.isascii()) or content
+    guess = chardet.detect(telling, prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    text = content.decode(guess["encoding"] or "utf-8")
 
     def rows(separator: str, *, strict: bool) -> Iterator[list[str]]:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
@@ -82,7 +86,7 @@ def _splittings(path: Path) -> Iterator[list[list[str]]]:
 def _sheets(path: Path) -> Iterator[list[list[str]]]:
     with CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             yield [[_cell_text(cell) for cell in row] for row in sheet]
 
 

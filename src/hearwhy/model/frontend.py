@@ -22,6 +22,7 @@ class FrontEnd(BaseModel, frozen=True, extra="forbid"):
 
     view: Literal["spectrogram"] = "spectrogram"
     window_s: float = Field(default=10.0, ge=1, le=29)
+    top_hz: float = 7200.0  # above it, resamplers and codecs differ more than voices do
     phase: bool = False
 
     def windows(self, speech: Audio) -> Iterator[Views]:
@@ -32,7 +33,8 @@ class FrontEnd(BaseModel, frozen=True, extra="forbid"):
         count = math.ceil(speech.duration / self.window_s)
         for first, last in pairwise(np.linspace(0, frames, count + 1).round().astype(int)):
             part = speech.cut(first * HOP, last * HOP - 1)
-            yield {self.view: spectrogram(part.with_samples((part.samples - centre) * gain), phase=self.phase)}
+            levelled = part.with_samples((part.samples - centre) * gain)
+            yield {self.view: spectrogram(levelled, top_hz=self.top_hz, phase=self.phase)}
 
 
 def _active_rms(speech: Audio) -> float:

@@ -8,14 +8,14 @@ from hearwhy.core.stft import FLOOR_DB, HOP, SIZE
 from hearwhy.core.view import Axis, View
 
 
-def spectrogram(audio: Audio, *, phase: bool = False) -> View:
+def spectrogram(audio: Audio, *, top_hz: float = np.inf, phase: bool = False) -> View:
     """Power over a constant floor, which hides what a recorder adds far below the voice and is what absence looks like.
 
     Frame n is centred on sample n * HOP.
     """
     spectrum = _transform(audio)
     hertz = np.fft.rfftfreq(SIZE, 1 / audio.rate)
-    present = (hertz <= audio.nyquist)[:, None]
+    present = (hertz <= min(top_hz, audio.nyquist))[:, None]
     power = (spectrum.real.square() + spectrum.imag.square()).numpy() * present
     seconds = audio.offset + np.arange(power.shape[1]) * HOP / audio.rate
     return View(

@@ -57,5 +57,5 @@ def load_pipeline(name: str, recipe: Recipe, outcome: Outcome, device: torch.dev
     spec = PooledSpec(encoders=specs, pooling=recipe.network.pooling, outputs=len(outcome.classes) or 1)
     network = PooledEncoder(spec, encoders).to(device).eval().requires_grad_(False)
     find_method(recipe.method, network)
-    front_end = FrontEnd(window_s=recipe.front_end.window_s, phase=network.needs_phase)
+    front_end = FrontEnd(**dict(recipe.front_end), phase=network.needs_phase)
     return Pipeline(name, recipe, outcome, network, front_end)

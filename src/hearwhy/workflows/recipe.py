@@ -20,6 +20,7 @@ class Section(BaseModel, frozen=True, extra="forbid"):
 
 class FrontEndSection(Section, frozen=True):
     window_s: float = Field(default=10.0, ge=1, le=29)
+    top_hz: float = Field(default=7200.0, ge=1000, le=8000)
 
 
 class EncoderSection(Section, frozen=True):
