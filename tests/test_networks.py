@@ -1,0 +1,127 @@
+"""The seams that every view and network shares, and Whisper against transformers' own."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from support import RATE, phrase, read_json
+
+import hearwhy
+from hearwhy.core.audio import Audio
+from hearwhy.core.errors import InputError
+from hearwhy.model.batching import collate, embed
+from hearwhy.model.frontend import FrontEnd
+from hearwhy.model.storage import load_model, save_model
+from hearwhy.networks.checkpoints import load_encoder
+from hearwhy.networks.pooled import PooledEncoder, PooledSpec
+from hearwhy.networks.wav2vec import waveform
+from hearwhy.views.spectrogram import spectrogram
+
+CPU = torch.device("cpu")
+TINY = "openai/whisper-tiny"
+PRETRAINED = (TINY, "facebook/wav2vec2-base-960h")
+SMALL = {
+    "hidden_size": 32,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "intermediate_size": 32,
+    "conv_dim": [16] * 7,
+}
+
+
+@pytest.fixture(scope="module", params=[*PRETRAINED, "hubert", "wavlm"])
+def checkpoint(request, tmp_path_factory):
+    if request.param in PRETRAINED:
+        return request.param
+    folder = tmp_path_factory.mktemp("encoder")
+    torch.manual_seed(0)
+    transformers.AutoModelForCTC.from_config(transformers.AutoConfig.for_model(request.param, **SMALL)).save_pretrained(
+        folder
+    )
+    return str(folder)
+
+
+def test_a_click_lands_on_its_second_and_a_tone_on_its_hertz():
+    click = np.zeros(RATE, dtype=np.float32)
+    click[4800] = 1
+    view = spectrogram(Audio(click, RATE, offset=10))
+    assert view.time.centres[view.values.sum(axis=0).argmax()] == pytest.approx(10.3)
+    assert np.isfinite(view.values).all() and view.values[:, 0] == pytest.approx(view.absent.item())
+    view = spectrogram(Audio(np.sin(2 * np.pi * 1240 * np.arange(RATE) / RATE), RATE))
+    assert view.rows.centres[view.values.sum(axis=1).argmax()] == 1240
+
+
+def test_a_long_recording_is_windowed_and_never_cut():
+    audio = phrase().with_samples(np.tile(phrase().samples, 30))
+    seconds = np.concatenate([views["spectrogram"].time.centres for views in FrontEnd().windows(audio)])
+    assert audio.duration > 25 and seconds[-1] == pytest.approx(audio.duration, abs=0.011)
+    np.testing.assert_allclose(np.diff(seconds), 0.01)
+
+
+def test_whisper_matches_transformers():
+    samples = 0.1 * np.random.default_rng(0).standard_normal(30 * RATE).astype(np.float32)
+    samples[:400] = samples[-400:] = 0  # the two pad the ends differently
+    power = torch.stft(torch.tensor(samples), 400, 160, window=torch.hann_window(400), return_complex=True).abs() ** 2
+    features = transformers.WhisperFeatureExtractor()(samples, sampling_rate=RATE, return_tensors="pt").input_features
+    view = 10 * torch.log10(power[None, :, :-1] + 10 ** ((features.min().item() * 4 - 4) + 1.6))
+    with torch.no_grad():
+        theirs = (
+            transformers.WhisperModel.from_pretrained(TINY).encoder(features, output_hidden_states=True).hidden_states
+        )
+        ours = load_encoder(TINY, 2)[1]({"spectrogram": view, "frames": torch.tensor([3000])})
+    for layer in (1, 2):
+        assert torch.cosine_similarity(ours[layer][0], theirs[layer][0]).median() > 0.9999
+
+
+def test_wav2vec_hears_the_waveform_again():
+    view = spectrogram(phrase(hoarse=True), phase=True)
+    sound = waveform(torch.tensor(view.values), torch.tensor(view.companions["phase"])).numpy()
+    assert np.corrcoef(sound, phrase(hoarse=True).samples[: len(sound)])[0, 1] > 0.999
+
+
+def test_padding_changes_nothing_and_gradients_reach_the_spectrogram(checkpoint):
+    spec, encoder = load_encoder(checkpoint, 2)
+    network = PooledEncoder(PooledSpec(encoders=(spec,), pooling=("all", "loud"), outputs=2), [encoder]).eval()
+    windows = [list(FrontEnd(phase=network.needs_phase).windows(phrase(n).crop(0, 0.41 + 0.15 * n))) for n in range(3)]
+    alone = [next(embed(network, [each])) for each in windows]
+    np.testing.assert_allclose(list(embed(network, windows)), alone, atol=2e-3)
+    inputs = collate(windows[0], CPU)
+    (gradient,) = torch.autograd.grad(
+        network(inputs | {"spectrogram": inputs["spectrogram"].requires_grad_()})[0, 0], inputs["spectrogram"]
+    )
+    assert gradient.isfinite().all() and gradient.abs().sum() > 0
+
+
+def test_any_encoder_learns_and_scores_equally_after_saving(checkpoint, corpus, tmp_path):
+    result = hearwhy.study(corpus, tmp_path / "run", encoder=checkpoint, folds=2, audit=False)
+    assert result.metrics["uar"].value > 0.85 or checkpoint not in PRETRAINED
+    model = load_model(result.model, CPU)
+    save_model(model, tmp_path / "again")
+    before, after = (each.hear([phrase(999)]).scores for each in (model, load_model(tmp_path / "again", CPU)))
+    np.testing.assert_array_equal(before, after)
+    assert (
+        str(tmp_path.parent)
+        not in (result.model / "card.json").read_text() + (result.folder / "report.html").read_text()
+    )
+
+
+def test_pickled_weights_are_never_loaded(tmp_path):
+    transformers.AutoConfig.for_model("wav2vec2", **SMALL).save_pretrained(tmp_path)
+    (tmp_path / "pytorch_model.bin").write_bytes(b"a pickle")
+    with pytest.raises(InputError, match="Pickled weights are never loaded"):
+        load_encoder(str(tmp_path), 1)
+
+
+def test_a_model_is_safetensors_and_json(trained):
+    assert sorted(path.name for path in trained.model.iterdir()) == ["card.json", "weights.safetensors"]
+    assert read_json(trained.model / "card.json")["format"] == 1
+
+
+@pytest.mark.parametrize(("change", "cause"), [({"format": 99}, "later hearwhy"), ({"weights_sha256": "0"}, "damaged")])
+def test_a_model_that_cannot_be_trusted_is_refused(trained, tmp_path, change, cause):
+    (tmp_path / "weights.safetensors").write_bytes((trained.model / "weights.safetensors").read_bytes())
+    (tmp_path / "card.json").write_text(json.dumps(read_json(trained.model / "card.json") | change))
+    with pytest.raises(InputError, match=cause):
+        load_model(tmp_path, CPU)

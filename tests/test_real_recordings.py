@@ -1,0 +1,46 @@
+"""The main claims, on the shared corpora."""
+
+from collections import Counter
+
+import pytest
+from support import SHARED, codes, needs_shared
+
+import hearwhy
+
+pytestmark = needs_shared
+
+
+@pytest.fixture(scope="module")
+def svd(tmp_path_factory):
+    return hearwhy.study(SHARED / "svd", tmp_path_factory.mktemp("svd"), stress=100)
+
+
+def test_svd_is_told_apart_and_its_shortcuts_are_named(svd):
+    assert svd.metrics["uar"].value > 0.79 and svd.metrics["auc"].value > 0.87 and not svd.skipped
+    assert {"confound:age", "confound:year", "confound:duration"} <= codes(svd)
+    assert {each.name: each.verdict for each in svd.audit.shortcuts}["pathology"] == "restates-label"
+
+
+def test_svd_is_calibrated_and_steady(svd):
+    assert svd.reliability.error <= 0.05 and 0.87 <= svd.reliability.coverage.value <= 0.93
+    assert svd.reliability.unfamiliar <= 0.05
+    assert all(each.flipped.value <= 0.02 for each in svd.stress if each.name in ("silence", "gain"))
+
+
+def test_cries_are_unfamiliar_and_no_voice_is_refused(svd):
+    statuses = Counter(each.status for each in hearwhy.predict(svd, SHARED / "cry" / "audio"))
+    assert statuses["unfamiliar"] >= 0.9 * statuses.total()
+    assert "refused" not in {each.status for each in hearwhy.predict(svd, SHARED / "voiced" / "manifest.csv")}
+
+
+def test_the_original_rate_is_recognised_as_trained_on(svd):
+    assert all(each.trained_on for each in hearwhy.predict(svd, SHARED / "svd" / "native"))
+
+
+def test_keywords_are_easy_and_free_of_confounds(tmp_path):
+    result = hearwhy.study(SHARED / "keywords", tmp_path, stress=0)
+    assert result.metrics["accuracy"].value >= 0.99 and not [code for code in codes(result) if "confound" in code]
+
+
+def test_a_cry_does_not_tell_its_reason(tmp_path):
+    assert "chance" in codes(hearwhy.study(SHARED / "cry", tmp_path, label="reason", audit=False))
