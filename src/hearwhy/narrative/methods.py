@@ -14,8 +14,8 @@ def methods_paragraph(findings: StudyFindings) -> str:
     return sentences(
         f"{counted(findings.recordings, kind + 'recording')} of {counted(findings.speakers, 'speaker')} were analysed "
         f"with the recipe “{made.recipe}”.",
-        f"Each was limited to {made.settings['front_end']['top_hz']:.0f} Hz, cut from its first speech sound to its last, "
-        "and brought to one level.",
+        f"Each was limited to {made.settings['front_end']['top_hz']:.0f} Hz, cut from its first speech sound "
+        "to its last, and brought to one level.",
         f"The frozen encoder{'s' * (len(made.encoders) > 1)} {encoders} ran at its true length, and the mean and SD of "
         f"each layer went to a ridge {'regression' if is_number else 'classifier with equally weighted classes'}.",
         f"Training recordings were augmented ({joined(changes)})." if changes else "",
