@@ -68,6 +68,12 @@ def test_compressed_files_give_the_same_sound(tmp_path, name, container, codec, 
     assert audio.duration == pytest.approx(CLEAN.duration, abs=0.1)
 
 
+def test_a_tag_in_an_old_code_page_does_no_harm(tmp_path):
+    path = encode(tmp_path / "a.webm", "webm", "libopus", 48_000)
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"L\xe4v\xdf"))
+    assert likeness(read_audio(path, rate=RATE)) > 0.97
+
+
 def test_kay_nsp(tmp_path):
     samples = (CLEAN.samples * 2**15).astype("<i2")
 

@@ -8,6 +8,7 @@ from sklearn import metrics as reference
 
 from hearwhy.core.outcome import Outcome
 from hearwhy.corpora.corpus import read_corpus
+from hearwhy.findings.screening import screen_all
 from hearwhy.model.model import softmax
 from hearwhy.training.calibration import calibrate, plausible_from
 from hearwhy.training.folds import assign_folds, speaker_groups
@@ -15,7 +16,7 @@ from hearwhy.training.metrics import all_metrics, resample_speakers
 from hearwhy.training.ridge import INTERCEPT, Sample, fit_ridge
 from hearwhy.training.validation import fit_rows
 from hearwhy.training.weights import training_weights
-from hearwhy.workflows.cohort import screen_corpus
+from hearwhy.workflows.cohort import gather_cohort
 from hearwhy.workflows.learners import load_pipeline
 from hearwhy.workflows.recipe import AugmentationSection, load_recipe
 
@@ -114,7 +115,8 @@ def test_balancing_weights_make_a_confound_say_nothing():
 
 def test_nothing_of_a_tested_speaker_reaches_the_fit(corpus):
     outcome = Outcome("label", "classes", ("healthy", "hoarse"), "hoarse")
-    cohort = screen_corpus(read_corpus(corpus), outcome)
+    recordings = read_corpus(corpus)
+    cohort = gather_cohort(recordings, screen_all(recordings.recordings), outcome)
     recipe = load_recipe("default")[1].model_copy(update={"augmentation": AugmentationSection(changes=("noise",))})
     learner = load_pipeline("default", recipe, outcome, torch.device("cpu")).learner(cohort.clips)
     design = cohort.design([], folds=3, seed=0)

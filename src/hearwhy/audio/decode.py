@@ -154,7 +154,7 @@ def _ffmpeg_blocks(stream: BinaryIO, start: float, end: float | None) -> Blocks:
     import av
 
     try:
-        with av.open(stream, "r", options={"format_whitelist": CONTAINERS}, metadata_errors="ignore") as container:
+        with av.open(stream, "r", options={"format_whitelist": CONTAINERS}) as container:
             if not container.streams.audio:
                 raise UnusableAudio("the file has no sound track")
             to_float, position = av.AudioResampler(format="fltp", frame_size=1 << 15), 0

@@ -1,5 +1,6 @@
 """The `hearwhy` command: parse, call the function of the same name, show."""
 
+import gc
 import sys
 from collections import Counter
 from collections.abc import Iterable
@@ -168,6 +169,7 @@ def _list_refused(predictions: Iterable["Prediction"]) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # the default sweeps torch's modules again and again while they are imported
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="hearwhy")

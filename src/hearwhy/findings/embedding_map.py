@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.decomposition import PCA
-from sklearn.manifold import TSNE
 
 from hearwhy.core.audio import Array
 from hearwhy.findings.anonymity import is_group, neighbourhoods
@@ -35,6 +33,9 @@ class EmbeddingMap(Record, frozen=True):
 
 def map_embeddings(design: Design, embeddings: Array, confounds: Sequence[Cue]) -> EmbeddingMap | None:
     """Nothing is fitted to the labels here, and nothing of it reaches the model."""
+    from sklearn.decomposition import PCA
+    from sklearn.manifold import TSNE
+
     rows = np.random.default_rng(design.seed).permutation(len(design.truth))[:MOST_RECORDINGS]
     if len(rows) < FEWEST_RECORDINGS or not is_group(design.groups[rows]):
         return None

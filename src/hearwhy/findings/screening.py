@@ -1,9 +1,7 @@
 """The first look at each recording: can it be used, where is the speech, and how was it made?"""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-
-from joblib import Parallel, cpu_count, delayed
 
 from hearwhy.audio.activity import speech_only
 from hearwhy.audio.decode import load
@@ -14,9 +12,10 @@ from hearwhy.core.audio import Array, Audio
 from hearwhy.core.errors import UnusableAudio
 from hearwhy.core.recording import Recording
 from hearwhy.core.stft import RATE
+from hearwhy.parallel.workers import in_processes
 
 HELD_SAMPLES = 64_000_000  # about an hour; the rest of a corpus is read again when it is needed
-MOST_THREADS = 4
+SCREENING_S = 0.003  # for a recording of a few seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +48,14 @@ def screen(recording: Recording) -> Clip | UnusableAudio:
     return Clip(recording, quality, fingerprint(audio), speech.content_key, speech.offset, speech.end, speech)
 
 
-def screen_all(recordings: Iterable[Recording]) -> Iterator[Clip | UnusableAudio]:
-    """In order."""
-    parallel = Parallel(min(cpu_count(), MOST_THREADS), prefer="threads", return_as="generator")
+def screen_all(recordings: Sequence[Recording]) -> Iterator[Clip | UnusableAudio]:
+    """In order. A large corpus is read in the background from this call on."""
+    return _within_memory(in_processes(screen, recordings, work_s=SCREENING_S * len(recordings)))
+
+
+def _within_memory(results: Iterable[Clip | UnusableAudio]) -> Iterator[Clip | UnusableAudio]:
     held = 0.0
-    for result in parallel(map(delayed(screen), recordings)):
+    for result in results:
         if isinstance(result, Clip):
             held += result.quality.file_s * RATE
             result = result if held <= HELD_SAMPLES else replace(result, held=None)

@@ -54,8 +54,9 @@ class PooledEncoder(Network):
         self.needs_phase = any(encoder.needs_phase for encoder in built)
         self.layer_sizes = [2 * len(spec.pooling) * encoder.width for encoder in built]
         size = sum((each.depth + 1) * layer for each, layer in zip(spec.encoders, self.layer_sizes, strict=True))
-        with torch.random.fork_rng(devices=[]):
-            self.head = nn.Linear(size, spec.outputs)
+        self.head = nn.utils.skip_init(nn.Linear, size, spec.outputs)
+        for weights in self.head.parameters():
+            nn.init.zeros_(weights)
 
     def embed(self, inputs: Inputs) -> Tensor:
         weights = self._token_weights(inputs)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from sklearn.model_selection import StratifiedGroupKFold
 
 from hearwhy.core.audio import Array
 from hearwhy.core.errors import InputError, listed
@@ -50,6 +49,8 @@ def require_speakers(outcome: Outcome, truth: Array, groups: Array, folds: int) 
 
 def assign_folds(outcome: Outcome, truth: Array, groups: Array, *, folds: int, seed: int) -> Array:
     """The fold in which each recording is tested."""
+    from sklearn.model_selection import StratifiedGroupKFold  # slow to import, and `predict` never needs it
+
     require_speakers(outcome, truth, groups, folds)
     layers = strata(outcome, truth, count=int(np.clip(len(truth) // (2 * folds), 1, 4)))
     assigned = np.zeros(len(truth), dtype=int)

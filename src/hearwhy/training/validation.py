@@ -9,6 +9,7 @@ import numpy as np
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
 from hearwhy.model.model import Decisions
+from hearwhy.parallel.workers import in_threads
 from hearwhy.training.linear_probe import Fitted, LinearProbe
 from hearwhy.training.metrics import resample_speakers
 from hearwhy.training.weights import training_weights
@@ -54,8 +55,9 @@ def fit_rows(probe: LinearProbe, design: Design, rows: Array, balance: Confounds
     return probe.fit(rows, truth, design.groups[rows], weights)
 
 
-def fit_folds(probe: LinearProbe, design: Design, balance: Confounds | None = None) -> Iterator[Fitted]:
-    return (fit_rows(probe, design, trained, balance) for trained, _ in design.splits)
+def fit_each(probe: LinearProbe, design: Design, parts: Sequence[Array], balance: Confounds | None) -> Iterator[Fitted]:
+    """A model for each set of rows."""
+    return in_threads(lambda rows: fit_rows(probe, design, rows, balance), parts)
 
 
 def out_of_fold(probe: LinearProbe, design: Design, fits: Sequence[Fitted]) -> Decisions:

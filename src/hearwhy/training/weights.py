@@ -1,7 +1,6 @@
 """How much each training recording counts."""
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
@@ -19,6 +18,8 @@ def training_weights(outcome: Outcome, truth: Array, confounds: Array | None = N
     layers = strata(outcome, truth)
     weights = np.ones(len(truth))
     if confounds is not None:
+        from sklearn.linear_model import LogisticRegression
+
         propensity = LogisticRegression(C=10.0, max_iter=500).fit(confounds, layers).predict_proba(confounds).clip(1e-6)
         weights = 1 / propensity[np.arange(len(layers)), layers] / (1 / propensity).sum(axis=1)
         weights = weights.clip(min=LIGHTEST * weights.max())

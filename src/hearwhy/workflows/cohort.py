@@ -1,15 +1,16 @@
 """From a corpus to its usable recordings, their labels and the folds."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from hearwhy.core.audio import Array
-from hearwhy.core.errors import InputError
+from hearwhy.core.errors import InputError, UnusableAudio
 from hearwhy.core.outcome import Outcome
 from hearwhy.core.recording import Corpus
 from hearwhy.core.text import spelling_key
 from hearwhy.findings.corpus_summary import CorpusSummary, summarise_corpus
-from hearwhy.findings.screening import Clip, screen_all
+from hearwhy.findings.screening import Clip
 from hearwhy.training.folds import assign_folds, speaker_groups
 from hearwhy.training.validation import Design
 from hearwhy.workflows.progress import tracked
@@ -49,8 +50,8 @@ class Cohort:
             raise InputError(f"{error}{why}{_left_out(self.corpus)}") from None
 
 
-def screen_corpus(corpus: Corpus, outcome: Outcome) -> Cohort:
-    results = list(tracked(screen_all(corpus), "Reading recordings", len(corpus)))
+def gather_cohort(corpus: Corpus, screened: Iterable[Clip | UnusableAudio], outcome: Outcome) -> Cohort:
+    results = list(tracked(screened, "Reading recordings", len(corpus)))
     usable = corpus.without(None if isinstance(each, Clip) else (each.code, str(each)) for each in results)
     if not len(usable):
         raise InputError(f"No recording can be used.{_left_out(usable)}")

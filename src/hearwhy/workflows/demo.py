@@ -9,8 +9,7 @@ from hearwhy.audio.encode import flac_bytes
 from hearwhy.audio.simulate import Voice, speak, syllable_train
 from hearwhy.workflows.output import RECORD, output_folder
 from hearwhy.workflows.results import Study
-from hearwhy.workflows.study import study
-from hearwhy.workflows.study_files import file_names
+from hearwhy.workflows.study import file_names, study
 from hearwhy.workflows.tables import write_csv
 
 SPEAKERS = 80

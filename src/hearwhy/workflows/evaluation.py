@@ -8,41 +8,30 @@ from platform import python_version
 
 import numpy as np
 
+from hearwhy.core.audio import Array
 from hearwhy.findings.chance import against_chance
 from hearwhy.findings.comparison import compare
-from hearwhy.findings.cues import Cue, joint_features
+from hearwhy.findings.cues import joint_features
 from hearwhy.findings.embedding_map import map_embeddings
 from hearwhy.findings.explanation import Explained, explain_clip
 from hearwhy.findings.prediction import Prediction, predictions
-from hearwhy.findings.records import Notice, rounded
+from hearwhy.findings.records import rounded
 from hearwhy.findings.relevance import CorpusRelevance, corpus_relevance, sample_rows
 from hearwhy.findings.scores import score
-from hearwhy.findings.shortcuts import CueTrial, audit, confound_notices
+from hearwhy.findings.shortcuts import audit, confound_notices
 from hearwhy.findings.stress import Stress, stress_folds, stress_notices, summarise_stress
 from hearwhy.findings.study import Balance, Provenance, StudyFindings, TestScores
 from hearwhy.model.model import Decisions, Model
 from hearwhy.training.folds import speaker_groups
 from hearwhy.training.linear_probe import Fitted, LinearProbe
 from hearwhy.training.metrics import RESAMPLES, resample_speakers
-from hearwhy.training.validation import Confounds, Design, fit_folds, fit_rows, out_of_fold
+from hearwhy.training.validation import Confounds, Design, fit_each, out_of_fold
 from hearwhy.workflows.cohort import Cohort
 from hearwhy.workflows.learners import Pipeline
 from hearwhy.workflows.progress import tracked
+from hearwhy.workflows.setting import Setting
 
 LIBRARIES = ("hearwhy", "torch", "numpy", "scipy", "scikit-learn")
-
-
-@dataclass(frozen=True, eq=False)
-class Setting:
-    """What all recipes of a study share. `trials` is None without the audit."""
-
-    cohort: Cohort
-    design: Design
-    test: Cohort | None
-    trials: Sequence[CueTrial] | None
-    balance: Sequence[Cue]
-    stressed: int
-    notices: Sequence[Notice]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +50,7 @@ def evaluate(pipeline: Pipeline, setting: Setting) -> Evaluation:
     cohort, design = setting.cohort, setting.design
     learner = pipeline.learner(cohort.clips)
     confounds = partial(joint_features, setting.balance) if setting.balance else None
-    fits = _fit_folds(learner, design, confounds)
-    final = fit_rows(learner, design, np.arange(len(design.truth)), confounds)
+    final, *fits = _fit_folds(learner, design, confounds, first=[np.arange(len(design.truth))])
     decisions = out_of_fold(learner, design, fits)
     scores = score(design.outcome, design.truth, decisions, design.groups, design.resamples)
     said = list(predictions(design.outcome, cohort.clips, decisions))
@@ -104,8 +92,11 @@ def evaluate(pipeline: Pipeline, setting: Setting) -> Evaluation:
     return Evaluation(findings, model, decisions, said, test_said, examples)
 
 
-def _fit_folds(learner: LinearProbe, design: Design, confounds: Confounds | None) -> list[Fitted]:
-    return list(tracked(fit_folds(learner, design, confounds), "Fitting folds", len(design.splits)))
+def _fit_folds(
+    learner: LinearProbe, design: Design, confounds: Confounds | None, *, first: Sequence[Array] = ()
+) -> list[Fitted]:
+    parts = [*first, *(trained for trained, _ in design.splits)]
+    return list(tracked(fit_each(learner, design, parts, confounds), "Fitting", len(parts)))
 
 
 def _balance(learner: LinearProbe, setting: Setting, balanced: Decisions) -> Balance:

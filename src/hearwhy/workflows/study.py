@@ -1,33 +1,27 @@
 """`study`: from labelled recordings to a validated, audited and explained model."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from hearwhy.core.errors import InputError
-from hearwhy.core.outcome import Outcome
+from hearwhy.core.errors import InputError, UnusableAudio
 from hearwhy.core.recording import Corpus
-from hearwhy.corpora.columns import find_column
 from hearwhy.corpora.corpus import read_corpus
 from hearwhy.corpora.labels import find_outcome, labelled
-from hearwhy.findings.corpus_summary import corpus_notices, skip_notices
-from hearwhy.findings.cues import Cue, audio_cues, column_cue, metadata_cues
-from hearwhy.findings.leaks import copy_notices, find_copies, require_other_audio, require_other_speakers
-from hearwhy.findings.shortcuts import try_cue
-from hearwhy.model.batching import pick_device
+from hearwhy.findings.screening import Clip, screen_all
 from hearwhy.training.folds import require_speakers, speaker_groups
-from hearwhy.workflows.cohort import screen_corpus
-from hearwhy.workflows.evaluation import Setting, evaluate
-from hearwhy.workflows.learners import load_pipeline
 from hearwhy.workflows.output import output_folder
-from hearwhy.workflows.progress import tracked
+from hearwhy.workflows.plan import Plan, checked_test, other_columns
 from hearwhy.workflows.recipe import Recipe, load_recipe
-from hearwhy.workflows.results import Comparison, Study
-from hearwhy.workflows.study_files import file_names, write_comparison, write_study
+
+if TYPE_CHECKING:
+    from hearwhy.workflows.results import Comparison, Study
 
 PathLike = str | os.PathLike[str]
 STRESSED = 50
+SHARED = ("report.html", "results.json")
+PER_RECIPE = (*SHARED, "examples.html", "predictions.csv", "model/card.json", "model/weights.safetensors")
 
 
 def study(
@@ -51,7 +45,7 @@ def study(
     encoder: PathLike | None = None,
     device: str = "auto",
     overwrite: bool = False,
-) -> Study | Comparison:
+) -> "Study | Comparison":
     """Train on a corpus, score on speakers the model has not heard, and write the report, the tables and the model.
 
     The options are those of `hearwhy study --help`. Several recipes share the folds, and give a `Comparison`.
@@ -66,7 +60,6 @@ def study(
                 Path(path), speaker_pattern=speaker_pattern, one_speaker_per_file=one_speaker_per_file, channel=channel
             )
 
-        # Whatever can be wrong without the audio is checked before any is read.
         training = read(corpus)
         outcome = find_outcome(
             training, label, regression=regression, positive=None if positive is None else str(positive)
@@ -75,24 +68,46 @@ def study(
         require_speakers(
             outcome, outcome.encode(training.column(outcome.column)), speaker_groups(training.speakers), folds
         )
-        held_out = None if test is None else _test_corpus(read(test), training, outcome)
-        balanced, restating = _columns(balance, training, outcome), _columns(restates, training, outcome)
-        pipelines = [load_pipeline(name, each, outcome, pick_device(device)) for name, each in recipes.items()]
-
-        setting = _setting(training, held_out, outcome, folds=folds, seed=seed)
-        setting = replace(
-            setting,
-            balance=[_balancing_cue(setting.cohort.corpus, name) for name in balanced],
+        plan = Plan(
+            training=training,
+            test=None if test is None else checked_test(read(test), training, outcome),
+            outcome=outcome,
+            folds=folds,
+            seed=seed,
+            balance=other_columns(balance, training, outcome),
+            restating=other_columns(restates, training, outcome),
+            audit=audit,
             stressed=stress if stress is not None else STRESSED * audit,
         )
-        if audit:
-            cues = metadata_cues(setting.cohort.corpus, outcome.column)
-            cues += audio_cues([clip.quality for clip in setting.cohort.clips])
-            trials = (try_cue(setting.design, cue, restating) for cue in cues)
-            setting = replace(setting, trials=list(tracked(trials, "Trying shortcuts", len(cues))))
-        if len(pipelines) == 1:
-            return write_study(evaluate(pipelines[0], setting), setting, stage, Path(out))
-        return write_comparison({each.name: evaluate(each, setting) for each in pipelines}, setting, stage, Path(out))
+        return _run(plan, recipes, screen_all(training.recordings), device, stage, Path(out))
+
+
+def file_names(recipes: Sequence[str]) -> list[str]:
+    if len(recipes) == 1:
+        return list(PER_RECIPE)
+    return [*SHARED, *(f"{recipe}/{name}" for recipe in recipes for name in PER_RECIPE)]
+
+
+def _run(
+    plan: Plan,
+    recipes: Mapping[str, Recipe],
+    screened: Iterable[Clip | UnusableAudio],
+    device: str,
+    stage: Path,
+    out: Path,
+) -> "Study | Comparison":
+    # These bring in torch, which takes seconds that the workers spend on reading the recordings.
+    from hearwhy.model.batching import pick_device
+    from hearwhy.workflows.evaluation import evaluate
+    from hearwhy.workflows.learners import load_pipeline
+    from hearwhy.workflows.setting import prepare
+    from hearwhy.workflows.study_files import write_comparison, write_study
+
+    pipelines = [load_pipeline(name, each, plan.outcome, pick_device(device)) for name, each in recipes.items()]
+    setting = prepare(plan, screened)
+    if len(pipelines) == 1:
+        return write_study(evaluate(pipelines[0], setting), setting, stage, out)
+    return write_comparison({each.name: evaluate(each, setting) for each in pipelines}, setting, stage, out)
 
 
 def _recipes(given: PathLike | Sequence[PathLike], encoder: PathLike | None) -> dict[str, Recipe]:
@@ -100,44 +115,3 @@ def _recipes(given: PathLike | Sequence[PathLike], encoder: PathLike | None) -> 
     if len({name.casefold() for name, _ in loaded}) < len(loaded):
         raise InputError("Two recipes have the same name, and each needs a folder of its own. Rename or drop one.")
     return {name: each if encoder is None else each.with_encoder(os.fspath(encoder)) for name, each in loaded}
-
-
-def _test_corpus(test: Corpus, training: Corpus, outcome: Outcome) -> Corpus:
-    try:
-        find_column(outcome.column, test.column_names)
-        test = labelled(test, outcome)
-        outcome.encode(test.column(outcome.column))
-    except InputError as error:
-        raise InputError(f"The --test corpus does not fit the training corpus. {error}") from None
-    require_other_speakers(training, test)
-    return test
-
-
-def _columns(given: str | Sequence[str], corpus: Corpus, outcome: Outcome) -> list[str]:
-    names = ",".join([given] if isinstance(given, str) else given).split(",")
-    columns = list(dict.fromkeys(find_column(name, corpus.column_names) for name in names if name.strip()))
-    if outcome.column in columns:
-        raise InputError(f"'{outcome.column}' is the label itself. --balance and --restates take other columns.")
-    return columns
-
-
-def _balancing_cue(corpus: Corpus, column: str) -> Cue:
-    cue = column_cue(corpus, column)
-    if not cue.varies:
-        raise InputError(
-            f"All recordings have the same '{column}', so there is nothing to balance. Drop it from --balance."
-        )
-    return cue
-
-
-def _setting(training: Corpus, held_out: Corpus | None, outcome: Outcome, *, folds: int, seed: int) -> Setting:
-    cohort = screen_corpus(training, outcome)
-    copies = find_copies(cohort.clips)
-    design = cohort.design(copies, folds=folds, seed=seed)
-    notices = copy_notices(cohort.clips, copies) + skip_notices(cohort.corpus.skipped)
-    notices += corpus_notices(cohort.corpus, cohort.clips, outcome.column)
-    test = None if held_out is None else screen_corpus(held_out, outcome)
-    if test:
-        require_other_audio(cohort.clips, test.clips)
-        notices += skip_notices(test.corpus.skipped, where=" of the test corpus")
-    return Setting(cohort, design, test, trials=None, balance=(), stressed=0, notices=notices)

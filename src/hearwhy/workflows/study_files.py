@@ -9,25 +9,17 @@ from hearwhy.findings.comparison import compare
 from hearwhy.findings.prediction import Prediction
 from hearwhy.findings.shortcuts import personal_cues
 from hearwhy.findings.study import ComparisonFindings
-from hearwhy.model.storage import CARD, WEIGHTS, save_model
+from hearwhy.model.storage import save_model
 from hearwhy.narrative.comparison import comparison_finding
 from hearwhy.narrative.explanation import tell_explanation
 from hearwhy.narrative.study import tell_study
 from hearwhy.report.exhibits import exhibits_page
 from hearwhy.report.study import comparison_page, study_page
 from hearwhy.workflows.cohort import Cohort
-from hearwhy.workflows.evaluation import Evaluation, Setting
+from hearwhy.workflows.evaluation import Evaluation
 from hearwhy.workflows.results import Comparison, Predictions, Study
+from hearwhy.workflows.setting import Setting
 from hearwhy.workflows.tables import Row, prediction_rows, write_csv
-
-SHARED = ("report.html", "results.json")
-PER_RECIPE = (*SHARED, "examples.html", "predictions.csv", f"model/{CARD}", f"model/{WEIGHTS}")
-
-
-def file_names(recipes: Sequence[str]) -> list[str]:
-    if len(recipes) == 1:
-        return list(PER_RECIPE)
-    return [*SHARED, *(f"{recipe}/{name}" for recipe in recipes for name in PER_RECIPE)]
 
 
 def write_study(evaluation: Evaluation, setting: Setting, stage: Path, out: Path) -> Study:

@@ -1,0 +1,59 @@
+"""What all recipes of a study share: the usable recordings, the folds, and how far each shortcut gets."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from hearwhy.core.errors import InputError, UnusableAudio
+from hearwhy.core.recording import Corpus
+from hearwhy.findings.corpus_summary import corpus_notices, skip_notices
+from hearwhy.findings.cues import Cue, audio_cues, column_cue, metadata_cues
+from hearwhy.findings.leaks import copy_notices, find_copies, require_other_audio
+from hearwhy.findings.records import Notice
+from hearwhy.findings.screening import Clip, screen_all
+from hearwhy.findings.shortcuts import CueTrial, try_cue
+from hearwhy.training.validation import Design
+from hearwhy.workflows.cohort import Cohort, gather_cohort
+from hearwhy.workflows.plan import Plan
+from hearwhy.workflows.progress import tracked
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """`trials` is None without the audit."""
+
+    cohort: Cohort
+    design: Design
+    test: Cohort | None
+    trials: Sequence[CueTrial] | None
+    balance: Sequence[Cue]
+    stressed: int
+    notices: Sequence[Notice]
+
+
+def prepare(plan: Plan, screened: Iterable[Clip | UnusableAudio]) -> Setting:
+    cohort = gather_cohort(plan.training, screened, plan.outcome)
+    copies = find_copies(cohort.clips)
+    design = cohort.design(copies, folds=plan.folds, seed=plan.seed)
+    notices = copy_notices(cohort.clips, copies) + skip_notices(cohort.corpus.skipped)
+    notices += corpus_notices(cohort.corpus, cohort.clips, plan.outcome.column)
+    test = None if plan.test is None else gather_cohort(plan.test, screen_all(plan.test.recordings), plan.outcome)
+    if test:
+        require_other_audio(cohort.clips, test.clips)
+        notices += skip_notices(test.corpus.skipped, where=" of the test corpus")
+    balance = [_balancing_cue(cohort.corpus, name) for name in plan.balance]
+    trials = _try_cues(cohort, design, plan.restating) if plan.audit else None
+    return Setting(cohort, design, test, trials, balance, plan.stressed, notices)
+
+
+def _try_cues(cohort: Cohort, design: Design, restating: Sequence[str]) -> list[CueTrial]:
+    cues = metadata_cues(cohort.corpus, cohort.outcome.column) + audio_cues([clip.quality for clip in cohort.clips])
+    return list(tracked((try_cue(design, cue, restating) for cue in cues), "Trying shortcuts", len(cues)))
+
+
+def _balancing_cue(corpus: Corpus, column: str) -> Cue:
+    cue = column_cue(corpus, column)
+    if not cue.varies:
+        raise InputError(
+            f"All recordings have the same '{column}', so there is nothing to balance. Drop it from --balance."
+        )
+    return cue
