@@ -123,7 +123,7 @@ def test_nothing_of_a_tested_speaker_reaches_the_fit(corpus):
     trained, tested = design.splits[0]
     before = fit_rows(learner, design, trained, None).model
     sources = np.array([*range(len(cohort.clips)), *(copy.source for copy in learner.copies)])
-    learner.embeddings[np.isin(sources, tested)] = np.nan
+    learner.store.values[np.isin(sources, tested)] = np.nan
     design.truth[tested] ^= 1
     after = fit_rows(learner, design, trained, None).model
     assert before.card == after.card and torch.equal(before.network.head.weight, after.network.head.weight)

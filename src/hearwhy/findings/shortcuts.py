@@ -13,6 +13,7 @@ from hearwhy.findings.records import Estimate, Notice, Record
 from hearwhy.findings.restating import SETTLES, restates_label
 from hearwhy.findings.subgroups import Subgroup, subgroups
 from hearwhy.model.model import Decisions
+from hearwhy.training.learner import targets_of
 from hearwhy.training.metrics import headline
 from hearwhy.training.ridge import Sample, fit_ridge
 from hearwhy.training.validation import Design
@@ -64,7 +65,7 @@ class Audit(Record, frozen=True):
 
 def try_cue(design: Design, cue: Cue, restating: Collection[str] = ()) -> CueTrial:
     outcome, parts = design.outcome, []
-    targets = design.truth[:, None] if outcome.is_number else np.eye(len(outcome.classes))[design.truth]
+    targets = targets_of(outcome, design.truth)
     for trained, tested in design.splits:
         features, weights = cue.features(trained), training_weights(outcome, design.truth[trained])
         fit = fit_ridge(features[trained], Sample(targets[trained], design.groups[trained], weights, trained >= 0))

@@ -4,7 +4,10 @@ import copy
 from collections.abc import Mapping
 from typing import TypeVar
 
+import torch
 from torch import Tensor, nn
+
+from hearwhy.core.audio import Array
 
 Inputs = Mapping[str, Tensor]
 ModuleType = TypeVar("ModuleType", bound=nn.Module)
@@ -25,6 +28,10 @@ class Network(nn.Module):
 
     def forward(self, inputs: Inputs) -> Tensor:
         return self.head(self.embed(inputs))
+
+    def set_head(self, weight: Array, bias: Array) -> None:
+        """`weight` is shaped (embedding, outputs)."""
+        self.head.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
 
 
 def with_child(module: ModuleType, name: str, child: nn.Module) -> ModuleType:

@@ -10,7 +10,7 @@ from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
 from hearwhy.model.model import Decisions
 from hearwhy.parallel.workers import in_threads
-from hearwhy.training.linear_probe import Fitted, LinearProbe
+from hearwhy.training.learner import Fitted, Learner, Part
 from hearwhy.training.metrics import resample_speakers
 from hearwhy.training.weights import training_weights
 
@@ -49,17 +49,20 @@ class Design:
         return np.argsort(np.argsort(self.folds, kind="stable"))
 
 
-def fit_rows(probe: LinearProbe, design: Design, rows: Array, balance: Confounds | None) -> Fitted:
+def fit_rows(learner: Learner, design: Design, rows: Array, balance: Confounds | None) -> Fitted:
     truth = design.truth[rows]
     weights = training_weights(design.outcome, truth, balance(rows) if balance else None)
-    return probe.fit(rows, truth, design.groups[rows], weights)
+    return learner.fit(Part(rows, truth, design.groups[rows], weights))
 
 
-def fit_each(probe: LinearProbe, design: Design, parts: Sequence[Array], balance: Confounds | None) -> Iterator[Fitted]:
+def fit_each(learner: Learner, design: Design, parts: Sequence[Array], balance: Confounds | None) -> Iterator[Fitted]:
     """A model for each set of rows."""
-    return in_threads(lambda rows: fit_rows(probe, design, rows, balance), parts)
+    return (in_threads if learner.closed_form else map)(lambda rows: fit_rows(learner, design, rows, balance), parts)
 
 
-def out_of_fold(probe: LinearProbe, design: Design, fits: Sequence[Fitted]) -> Decisions:
-    parts = [fit.decide(probe.embeddings[tested]) for fit, (_, tested) in zip(fits, design.splits, strict=True)]
+def out_of_fold(learner: Learner, design: Design, fits: Sequence[Fitted]) -> Decisions:
+    parts = [
+        fit.model.decide(learner.embeddings(fit.model, tested))
+        for fit, (_, tested) in zip(fits, design.splits, strict=True)
+    ]
     return Decisions.join(parts)[design.fold_order]

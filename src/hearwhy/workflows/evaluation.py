@@ -23,7 +23,7 @@ from hearwhy.findings.stress import Stress, stress_folds, stress_notices, summar
 from hearwhy.findings.study import Balance, Provenance, StudyFindings, TestScores
 from hearwhy.model.model import Decisions, Model
 from hearwhy.training.folds import speaker_groups
-from hearwhy.training.linear_probe import Fitted, LinearProbe
+from hearwhy.training.learner import Fitted, Learner
 from hearwhy.training.metrics import RESAMPLES, resample_speakers
 from hearwhy.training.validation import Confounds, Design, fit_each, out_of_fold
 from hearwhy.workflows.cohort import Cohort
@@ -61,7 +61,7 @@ def evaluate(pipeline: Pipeline, setting: Setting) -> Evaluation:
         warnings += confound_notices(audited, design, scores.headline)
         cues = {trial.cue.title: trial.as_single_value for trial in setting.trials}
         shown = [cues[shortcut.title] for shortcut in audited.confounds]
-        embedding_map = map_embeddings(design, learner.embeddings[: len(said), final.columns], shown)
+        embedding_map = map_embeddings(design, learner.embeddings(final.model, np.arange(len(said))), shown)
     cautions = tuple(notice.code for notice in warnings)
     stress = _stress(setting, fits)
     relevance, examples = _explain(setting, fits, decisions, said, pipeline.recipe.method)
@@ -93,13 +93,13 @@ def evaluate(pipeline: Pipeline, setting: Setting) -> Evaluation:
 
 
 def _fit_folds(
-    learner: LinearProbe, design: Design, confounds: Confounds | None, *, first: Sequence[Array] = ()
+    learner: Learner, design: Design, confounds: Confounds | None, *, first: Sequence[Array] = ()
 ) -> list[Fitted]:
     parts = [*first, *(trained for trained, _ in design.splits)]
     return list(tracked(fit_each(learner, design, parts, confounds), "Fitting", len(parts)))
 
 
-def _balance(learner: LinearProbe, setting: Setting, balanced: Decisions) -> Balance:
+def _balance(learner: Learner, setting: Setting, balanced: Decisions) -> Balance:
     plain = out_of_fold(learner, setting.design, _fit_folds(learner, setting.design, None))
     contenders = compare(setting.design, {"unbalanced": plain.scores, "balanced": balanced.scores}, setting.balance)
     return Balance(columns=[cue.title for cue in setting.balance], contenders=contenders)
@@ -131,7 +131,7 @@ def _explain(
 
 
 def _test(pipeline: Pipeline, final: Fitted, test: Cohort, seed: int) -> tuple[TestScores, list[Prediction]]:
-    decisions, speakers = final.decide(pipeline.embeddings(test.clips)), speaker_groups(test.corpus.speakers)
+    decisions, speakers = pipeline.decide(final.model, test.clips), speaker_groups(test.corpus.speakers)
     scores = score(test.outcome, test.truth, decisions, speakers, resample_speakers(speakers, seed))
     return TestScores(**dict(scores), corpus=test.summary), list(predictions(test.outcome, test.clips, decisions))
 

@@ -13,9 +13,11 @@ from hearwhy.core.view import Views
 from hearwhy.findings.screening import Clip
 from hearwhy.model.cache import cached_embeddings
 from hearwhy.model.frontend import FrontEnd
+from hearwhy.model.model import Decisions, Model
 from hearwhy.networks.checkpoints import load_encoder
 from hearwhy.networks.pooled import PooledEncoder, PooledSpec
 from hearwhy.training.copies import Copy, plan_copies
+from hearwhy.training.layer_store import LayerStore
 from hearwhy.training.linear_probe import LinearProbe
 from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.recipe import Recipe
@@ -34,9 +36,14 @@ class Pipeline:
     def learner(self, clips: Sequence[Clip]) -> LinearProbe:
         changes = self.recipe.augmentation
         copies = plan_copies([clip.key for clip in clips], changes=changes.changes, per_recording=changes.copies)
-        return LinearProbe(self.network, self.front_end, self.outcome, self.embeddings(clips, copies), copies)
+        store = LayerStore(self.network, lambda network: self._embeddings(network, clips, copies))
+        return LinearProbe(self.network, self.front_end, self.outcome, store, copies)
 
-    def embeddings(self, clips: Sequence[Clip], copies: Sequence[Copy] = ()) -> Array:
+    def decide(self, model: Model, clips: Sequence[Clip]) -> Decisions:
+        assert isinstance(model.network, PooledEncoder)
+        return model.decide(self._embeddings(model.network, clips))
+
+    def _embeddings(self, network: PooledEncoder, clips: Sequence[Clip], copies: Sequence[Copy] = ()) -> Array:
         def windows(index: int) -> Iterable[Views]:
             if index < len(clips):
                 return self.front_end.windows(clips[index].speech())
@@ -44,10 +51,8 @@ class Pipeline:
             return copy.windows(clips[copy.source].speech(), self.front_end)
 
         keys = [*(clip.key for clip in clips), *(copy.key for copy in copies)]
-        found = tracked(
-            cached_embeddings(self.network, self.front_end, keys, windows), "Running the encoder", len(keys)
-        )
-        return np.fromiter(found, np.dtype((np.float32, self.network.head.in_features)))
+        found = tracked(cached_embeddings(network, self.front_end, keys, windows), "Running the encoder", len(keys))
+        return np.fromiter(found, np.dtype((np.float32, network.head.in_features)))
 
 
 def load_pipeline(name: str, recipe: Recipe, outcome: Outcome, device: torch.device) -> Pipeline:

@@ -1,0 +1,39 @@
+"""A corpus's embeddings, layer by layer. The deep layers are run only if some fold gets that far."""
+
+from collections.abc import Callable, Sequence
+from threading import Lock
+
+import numpy as np
+
+from hearwhy.core.audio import Array
+from hearwhy.networks.pooled import PooledEncoder
+
+FIRST_DEPTH = 2  # the least that shows whether depth helps
+
+
+class LayerStore:
+    """`embed` gives a network's embedding of every row."""
+
+    def __init__(self, network: PooledEncoder, embed: Callable[[PooledEncoder], Array]) -> None:
+        self._whole, self._embed, self._lock = network, embed, Lock()
+        self._network = network.shortened([min(FIRST_DEPTH, spec.depth) for spec in network.spec.encoders])
+        self.values = embed(self._network)
+
+    def blocks(self, rows: Array, layers: Sequence[range]) -> list[Array]:
+        """For each encoder of which any are wanted, these layers of these rows. Layer 0 is the stem."""
+        with self._lock:
+            if any(
+                wanted.stop > spec.depth + 1 for wanted, spec in zip(layers, self._network.spec.encoders, strict=True)
+            ):
+                self._network, self.values = self._whole, self._embed(self._whole)
+            network, values = self._network, self.values
+        blocks, start = [], 0
+        for wanted, spec, size in zip(layers, network.spec.encoders, network.layer_sizes, strict=True):
+            if wanted:
+                blocks.append(values[rows, start + wanted.start * size : start + wanted.stop * size])
+            start += (spec.depth + 1) * size
+        return blocks
+
+    def up_to(self, rows: Array, depths: Sequence[int]) -> Array:
+        """The embedding of a network cut to these depths."""
+        return np.hstack(self.blocks(rows, [range(depth + 1) for depth in depths]))
