@@ -9,14 +9,15 @@ if TYPE_CHECKING:
     from hearwhy.core.version import VERSION as __version__
     from hearwhy.workflows.demo import demo
     from hearwhy.workflows.explain import explain
+    from hearwhy.workflows.measure import measure
     from hearwhy.workflows.predict import predict
     from hearwhy.workflows.recipe import recipes
     from hearwhy.workflows.study import study
 
-__all__ = ["InputError", "__version__", "demo", "explain", "predict", "recipes", "study"]
+__all__ = ["InputError", "__version__", "demo", "explain", "measure", "predict", "recipes", "study"]
 
 # Imported on first use, so that `hearwhy --help` need not wait for torch.
-_WORKFLOWS = {"demo": "demo", "explain": "explain", "predict": "predict", "recipes": "recipe", "study": "study"}
+_WORKFLOWS = {name: name for name in __all__[2:]} | {"recipes": "recipe"}
 
 
 def __getattr__(name: str) -> Any:

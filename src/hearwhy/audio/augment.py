@@ -1,6 +1,7 @@
 """Changes to a waveform that leave the speaker's voice what it was, for stress tests and for training."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -19,7 +20,7 @@ SIXTEEN_BITS = 2**15
 def add_silence(audio: Audio, random: Random, *, seconds: float = 1.0, below_db: float = 60.0) -> Audio:
     """Near-silence at each end, this far under the recording's level."""
     before, after = random.standard_normal((2, round(seconds * audio.rate))) * audio.rms * 10 ** (-below_db / 20)
-    return audio.with_samples(np.concatenate([before, audio.samples, after]))
+    return replace(audio.with_samples(np.concatenate([before, audio.samples, after])), offset=audio.offset - seconds)
 
 
 def change_gain(audio: Audio, *, gain_db: float) -> Audio:

@@ -28,6 +28,28 @@ class Recording:
     def is_span(self) -> bool:
         return self.start is not None or self.end is not None
 
+    @property
+    def visit(self) -> tuple[str, ...]:
+        """Equal for recordings of one person on one occasion, as far as the manifest tells."""
+        return self.speaker, *(self.columns.get(name, "") for name in ("date", "session", "visit"))
+
+    def with_defaults(self, **columns: object) -> Self:
+        """With these values in the columns that its row leaves empty."""
+        given = {name: str(value) for name, value in columns.items() if value not in (None, "")}
+        return replace(self, columns=given | dict(self.columns))
+
+
+@dataclass(frozen=True, eq=False)
+class Utterance:
+    """What a model is given: speech without the silence around it, and its recording's description if there is one."""
+
+    speech: Audio
+    recording: Recording | None = None
+
+    @property
+    def columns(self) -> Mapping[str, str]:
+        return self.recording.columns if self.recording else {}
+
 
 @dataclass(frozen=True)
 class Skipped:

@@ -1,5 +1,6 @@
 """Labelled stretches of time."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -9,6 +10,10 @@ class Span:
     end: float
     label: str = ""
 
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
 
 @dataclass(frozen=True)
 class Tier:
@@ -16,3 +21,8 @@ class Tier:
 
     name: str
     spans: tuple[Span, ...]
+
+    def between(self, start: float | None, end: float | None) -> "Tier":
+        """The spans whose middle lies there."""
+        first, last = start or 0, math.inf if end is None else end
+        return Tier(self.name, tuple(span for span in self.spans if first <= span.middle < last))

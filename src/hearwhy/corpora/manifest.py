@@ -43,6 +43,8 @@ def _recording(cells: dict[str, str], folder: Path) -> Recording:
     start, end = (_seconds(name, cells[name]) if name in cells else None for name in ("start", "end"))
     if end is not None and end <= (start or 0):
         raise InputError(f"`end` ({end:g} s) must come after `start` ({start or 0:g} s).")
+    if "textgrid" in cells:
+        cells["textgrid"] = str(_locate(cells["textgrid"], folder))
     return Recording(
         file=cells["file"],
         source=_locate(cells["file"], folder),

@@ -1,11 +1,49 @@
-"""Tiers as Praat's TextGrids."""
+"""Tiers to and from Praat's TextGrids."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from praatio import textgrid
+from praatio.utilities.errors import PraatioException
 
-from hearwhy.core.tier import Tier
+from hearwhy.core.errors import UnusableAudio
+from hearwhy.core.recording import Recording
+from hearwhy.core.text import spelling_key, tidy
+from hearwhy.core.tier import Span, Tier
+
+SUFFIXES = (".TextGrid", ".textgrid", ".Textgrid", ".TEXTGRID")
+
+
+class UnusableTextGrid(UnusableAudio):
+    code = "textgrid"
+
+
+def textgrid_of(recording: Recording) -> Path | None:
+    """The one that the manifest names, or else the one beside the audio with the same name."""
+    if "textgrid" in recording.columns:
+        return Path(recording.columns["textgrid"])
+    if not isinstance(recording.source, Path) or not recording.source.name:
+        return None
+    return next(filter(Path.is_file, map(recording.source.with_suffix, SUFFIXES)), None)
+
+
+def read_textgrid(path: Path) -> dict[str, Tier]:
+    """The labelled intervals of each interval tier, by its name in lower case and in the plural."""
+    try:
+        grid = textgrid.openTextgrid(str(path), False, reportingMode="silence", duplicateNamesMode="rename")
+    except OSError as error:
+        raise UnusableTextGrid(f"its TextGrid, {path.name}, cannot be read ({error.strerror})") from None
+    except (PraatioException, ValueError, LookupError, AttributeError):
+        raise UnusableTextGrid(f"its TextGrid, {path.name}, is damaged; save it from Praat as a text file") from None
+    tiers = (
+        Tier(
+            spelling_key(tier.name).removesuffix("s") + "s",
+            tuple(Span(start, end, tidy(label)) for start, end, label in tier.entries if tidy(label)),
+        )
+        for tier in reversed(grid.tiers)
+        if isinstance(tier, textgrid.IntervalTier)
+    )
+    return {tier.name: tier for tier in tiers}
 
 
 def write_textgrid(path: Path, tiers: Sequence[Tier], *, end: float) -> None:

@@ -1,10 +1,9 @@
 """`explain`: where in a recording, in seconds and hertz, a saved model's decision comes from."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import nullcontext
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from hearwhy.findings.words import ExplanationWords
 from hearwhy.narrative.cautions import model_cautions
 from hearwhy.narrative.explanation import tell_explanation
 from hearwhy.report.exhibits import exhibits_page
-from hearwhy.workflows.output import output_folder
+from hearwhy.workflows.output import output_folder, safe_stem
 from hearwhy.workflows.predict import ModelSource, open_model
 from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.results import Explanations
@@ -79,9 +78,7 @@ def explain(
 
 def _saved(explained: Explained, clip: Clip, number: int, folder: Path) -> Explanation:
     explanation, attribution = explained.explanation, explained.attribution
-    # The number keeps equal names apart, and only a name's letters and digits get into a path.
-    stem = re.sub(r"\W+", "_", PureWindowsPath(explanation.file).stem)[:40]
-    name = f"{number:04d}-{stem}-{explanation.method}"
+    name = f"{number:04d}-{safe_stem(explanation.file)}-{explanation.method}"
     files = {"map": f"maps/{name}.npz", "textgrid": f"textgrids/{name}.TextGrid"}
     for path in files.values():
         (folder / path).parent.mkdir(exist_ok=True)

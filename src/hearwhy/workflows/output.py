@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from hearwhy.core.errors import InputError, listed
 from hearwhy.findings.records import FORMAT
@@ -50,6 +51,11 @@ def output_file(out: Path, *, overwrite: bool, is_own: bool) -> Iterator[Path]:
     with _staging(out.parent) as stage:
         yield stage / out.name
         (stage / out.name).replace(out)
+
+
+def safe_stem(file: str) -> str:
+    """Only a name's letters and digits get into a path."""
+    return re.sub(r"\W+", "_", PureWindowsPath(file).stem)[:40]
 
 
 @contextmanager

@@ -20,9 +20,10 @@ from hearwhy.model.model import Model
 from hearwhy.model.storage import CARD, WEIGHTS, load_model, model_folder
 from hearwhy.narrative.cautions import model_cautions
 from hearwhy.workflows.output import output_file
+from hearwhy.workflows.prediction_table import prediction_rows
 from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.results import Predictions, Study
-from hearwhy.workflows.tables import has_columns, prediction_rows, write_csv
+from hearwhy.workflows.tables import has_columns, write_csv
 
 ModelSource = str | os.PathLike[str] | Study
 AT_ONCE = 128

@@ -17,9 +17,10 @@ from hearwhy.report.exhibits import exhibits_page
 from hearwhy.report.study import comparison_page, study_page
 from hearwhy.workflows.cohort import Cohort
 from hearwhy.workflows.evaluation import Evaluation
+from hearwhy.workflows.prediction_table import prediction_rows
 from hearwhy.workflows.results import Comparison, Predictions, Study
 from hearwhy.workflows.setting import Setting
-from hearwhy.workflows.tables import Row, prediction_rows, write_csv
+from hearwhy.workflows.tables import Row, write_csv
 
 
 def write_study(evaluation: Evaluation, setting: Setting, stage: Path, out: Path) -> Study:

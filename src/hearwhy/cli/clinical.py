@@ -1,0 +1,43 @@
+"""The commands that need no model."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import hearwhy
+from hearwhy.cli.options import Channel, Inputs, Overwrite, Table, Task, Trials, warn
+
+
+def measure(
+    inputs: Inputs,
+    out: Table,
+    task: Task = None,
+    trials: Trials = "",
+    vowel: Annotated[Path | None, Option(metavar="FILE", help="The same person's held /a/, for the AVQI.")] = None,
+    calibration_db: Annotated[
+        float | None, Option(metavar="DB", help="The sound pressure level of a signal whose RMS is full scale.")
+    ] = None,
+    segmenter: Annotated[
+        Path | None, Option(metavar="MODEL", help="A model of the ddk-segmenter recipe, to find the syllables.")
+    ] = None,
+    intelligibility: Annotated[
+        Path | None, Option(metavar="MODEL", help="A model of the intelligibility recipe, to rate each row.")
+    ] = None,
+    textgrids: Annotated[
+        Path | None, Option(metavar="DIR", help="Where TextGrids are written and read back.  [default: beside --out]")
+    ] = None,
+    shortest_syllable: Annotated[float, Option(metavar="SECONDS", help="A shorter sound is no DDK syllable.")] = 0.03,
+    shortest_pause: Annotated[float, Option(metavar="SECONDS", help="A longer gap in DDK is a pause.")] = 0.14,
+    channel: Channel = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Take clinical measures of voice, speech, DDK or cry."""
+    result = hearwhy.measure(**locals())
+    warn(result.warnings)
+    for each in result:
+        if not each.values:
+            print(f"Not measured: {each.file}: {each.reason}.", file=sys.stderr)
+    folders = sorted({str(Path(each.textgrid).parent) for each in result if each.textgrid})
+    print(f"{len(result)} row(s).\nTable: {out}", *(f"TextGrids: {folder}" for folder in folders), sep="\n")

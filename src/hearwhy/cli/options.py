@@ -1,0 +1,41 @@
+"""The arguments and the messages that several commands share."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from hearwhy.core.errors import listed
+
+if TYPE_CHECKING:
+    from hearwhy.findings.prediction import Prediction
+    from hearwhy.findings.records import Notice
+
+Model = Annotated[Path, Argument(metavar="MODEL", help="A study's model/ folder.")]
+Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Audio files, folders or a manifest.")]
+Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
+Channel = Annotated[int | None, Option(min=1, metavar="N", help="The channel that holds the voice; 1 is the first.")]
+Device = Annotated[str, Option(help="auto (a CUDA GPU if there is one), cpu, cuda or cuda:N.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace hearwhy's own earlier results in --out.")]
+Table = Annotated[Path, Option(metavar="FILE.csv", help="The table to write.")]
+Task = Annotated[
+    str | None,
+    Option("--task", metavar="TASK", help="vowel, speech, naming, cry, pa, ta, ka, pataka or ddk, where the manifest names none."),
+]
+Trials = Annotated[str, Option(metavar="LIST", help="The trials of a DDK take in order: pa,ta,ka,pataka.", show_default=False)]
+
+
+def warn(notices: Iterable["Notice"]) -> None:
+    for notice in notices:
+        files = f" ({listed(notice.files)})" if notice.files else ""
+        print(f"Warning [{notice.code}]: {notice.message}{files}", file=sys.stderr)
+
+
+def list_refused(predictions: Iterable["Prediction"]) -> None:
+    for each in predictions:
+        if each.status == "refused":
+            print(f"Refused {each.file}: {each.reason}.", file=sys.stderr)
+
+

@@ -1,0 +1,109 @@
+"""The commands that make and use models."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import hearwhy
+from hearwhy.cli.options import (
+    Channel,
+    Device,
+    Folder,
+    Inputs,
+    Model,
+    Overwrite,
+    Table,
+    list_refused,
+    warn,
+)
+
+
+def demo(out: Folder = Path("hearwhy-demo"), device: Device = "auto", overwrite: Overwrite = False) -> None:
+    """Run a study on simulated voices."""
+    print(hearwhy.demo(out, device=device, overwrite=overwrite))
+
+
+def study(
+    corpus: Annotated[Path, Argument(metavar="CORPUS", help="A manifest, a folder that holds one, or class folders.")],
+    out: Folder,
+    label: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")] = "label",
+    recipe: Annotated[list[str] | None, Option(metavar="NAME_OR_FILE", help="Repeat it to compare several.")] = None,
+    test: Annotated[Path | None, Option(metavar="CORPUS", help="Other speakers to test the final model on.")] = None,
+    positive: Annotated[
+        str | None, Option(metavar="CLASS", help="The class that sensitivity and PPV are about.")
+    ] = None,
+    folds: Annotated[int, Option(metavar="N", help="How many folds, grouped by speaker.")] = 5,
+    seed: Annotated[int, Option(metavar="N", help="Decides the folds and the resamples.")] = 0,
+    speaker_pattern: Annotated[
+        str | None, Option(metavar="REGEX", help="Finds the speaker in a file's name, such as '^([^_]+)_'.")
+    ] = None,
+    one_speaker_per_file: Annotated[bool, Option("--one-speaker-per-file", help="Nobody was recorded twice.")] = False,
+    channel: Channel = None,
+    regression: Annotated[
+        bool | None, Option("--regression/--classes", help="How to read a numeric label.", show_default=False)
+    ] = None,
+    balance: Annotated[list[str] | None, Option(metavar="COLUMNS", help="Confounds to weight away: age,sex.")] = None,
+    restates: Annotated[
+        list[str] | None, Option(metavar="COLUMNS", help="Columns that only restate the label.")
+    ] = None,
+    audit: Annotated[bool, Option(help="Look for shortcuts, and run the stress tests.")] = True,
+    stress: Annotated[int | None, Option(metavar="N", help="How many recordings to stress.  [default: 50]")] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME_OR_DIR", help="A Whisper or wav2vec 2.0-family checkpoint to use instead.")
+    ] = None,
+    device: Device = "auto",
+    overwrite: Overwrite = False,
+) -> None:
+    """Train, validate, audit and explain a model on labelled recordings."""
+    result = hearwhy.study(**locals())
+    warn(result.warnings)
+    print(result)
+
+
+def predict(
+    model: Model,
+    inputs: Inputs,
+    out: Table,
+    channel: Channel = None,
+    device: Device = "auto",
+    overwrite: Overwrite = False,
+) -> None:
+    """Apply a model to new recordings."""
+    result = hearwhy.predict(**locals())
+    warn(result.warnings)
+    list_refused(result)
+    counts = Counter(each.status for each in result) + Counter("trained on" for each in result if each.trained_on)
+    print(f"{len(result)} recording(s): {', '.join(f'{n} {status}' for status, n in counts.items())}.\nTable: {out}")
+
+
+def explain(
+    model: Model,
+    inputs: Inputs,
+    out: Folder,
+    method: Annotated[
+        list[str] | None, Option(metavar="NAME", help="integrated-gradients or occlusion. Repeat it for several.")
+    ] = None,
+    target: Annotated[
+        str | None, Option(metavar="CLASS", help="The class to explain, if not the predicted one.")
+    ] = None,
+    channel: Channel = None,
+    device: Device = "auto",
+    overwrite: Overwrite = False,
+) -> None:
+    """Show and play what a model's decision rests on."""
+    result = hearwhy.explain(**locals())
+    warn(result.warnings)
+    list_refused(result.refused)
+    print(f"{len(result.explanations)} explanation(s).\nReport: {out / 'report.html'}")
+
+
+def recipes(name: Annotated[str | None, Argument(metavar="[NAME]", help="The recipe to print.")] = None) -> None:
+    """List the recipes, or print one to edit."""
+    if name is None:
+        print("\n".join(f"{key:<24}{description}" for key, description in hearwhy.recipes().items()))
+    else:
+        print(hearwhy.recipes(name), end="")
+
+

@@ -1,0 +1,137 @@
+"""One recording's clinical measures, as rows of a table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from hearwhy.audio.activity import speech_only
+from hearwhy.audio.decode import load
+from hearwhy.audio.presence import require_speech
+from hearwhy.audio.quality import check_quality
+from hearwhy.audio.resample import resample
+from hearwhy.core.audio import Audio
+from hearwhy.core.errors import UnusableAudio
+from hearwhy.core.recording import Recording, Utterance
+from hearwhy.core.stft import RATE
+from hearwhy.core.tier import Span, Tier
+from hearwhy.findings.records import Record
+from hearwhy.measures.ddk import Thresholds
+from hearwhy.measures.syllables import find_syllables
+from hearwhy.measures.take import Measured, Segmenter, Take, measure_take
+from hearwhy.model.measuring import take_of, task_of
+
+Rater = Callable[[Audio], float | None]
+DIGITS = 4
+
+
+class Measurement(Record, frozen=True):
+    """A recording, or one DDK trial of it. `missing` gives the reason for each measure that is not in `values`.
+
+    `start` and `end` are the measured span in the file. `segments` are its syllables or a cry's expirations.
+    """
+
+    file: str
+    speaker: str = ""
+    task: str
+    trial: int | None = None
+    start: float | None = None
+    end: float | None = None
+    values: dict[str, float] = Field(default_factory=dict)
+    missing: dict[str, str] = Field(default_factory=dict)
+    reason: str = ""
+    quality: tuple[str, ...] = ()
+    f0_floor_hz: float | None = None
+    segments: tuple[Span, ...] = Field(default=(), repr=False)
+    segmenter: Literal["signal", "lstm", "textgrid"] | None = None
+    textgrid: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """`vowel` is the same person's /a/. `textgrid` names where the syllables of a sound are kept, if anywhere."""
+
+    recording: Recording
+    vowel: Recording | None = None
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    textgrid: Callable[[Recording, Audio], tuple[Path, bool]] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Taken:
+    """`tiers` are to be written to `textgrid`, unless they came from a TextGrid."""
+
+    measurements: list[Measurement]
+    tiers: tuple[Tier, ...] = ()
+    textgrid: Path | None = None
+    end: float = 0.0
+
+
+def measure_recording(request: Request, *, segmenter: Segmenter | None = None, rater: Rater | None = None) -> Taken:
+    recording = request.recording
+    about = {"file": recording.file, "speaker": recording.speaker}
+    try:
+        audio = load(recording)
+        speech = speech_only(audio)
+        require_speech(resample(speech, RATE))
+        path, is_corrected = request.textgrid(recording, audio) if request.textgrid else (None, False)
+        take = take_of(Utterance(speech, recording), "speech", path if is_corrected else None)
+    except UnusableAudio as error:
+        failed = {"task": task_of(recording.columns, "speech"), "start": recording.start, "end": recording.end}
+        return Taken([Measurement.model_validate(about | failed | {"reason": str(error)})])
+    take = replace(take, thresholds=request.thresholds, vowel=_vowel(request.vowel))
+    results = measure_take(take, segmenter=segmenter or find_syllables)
+    if rater and take.intelligibility is None and take.task != "cry":
+        for result in results:
+            _rate(result, take, rater)
+    narrow = resample(audio, RATE)
+    quality = check_quality(narrow, narrow.crop(speech.offset, speech.end)).problems
+    source = "textgrid" if take.marked else "lstm" if segmenter else "signal"
+    tiers = () if take.marked else _tiers(results)
+    rows = [
+        Measurement.model_validate(about | _described(each, number, source) | {"quality": quality})
+        for number, each in enumerate(results, start=1)
+    ]
+    return Taken(rows, tiers, path if tiers or is_corrected else None, audio.end)
+
+
+def _vowel(recording: Recording | None) -> Audio | None:
+    """One that cannot be read leaves the AVQI empty, and has a row of its own that says why."""
+    try:
+        return load(recording) if recording else None
+    except UnusableAudio:
+        return None
+
+
+def _rate(result: Measured, take: Take, rater: Rater) -> None:
+    if result.readings.values:
+        rating = rater(take.speech.crop(result.start, result.end))
+        result.readings.add({} if rating is None else {"intelligibility": rating})
+        result.readings.lack(["intelligibility"], "it is unlike the recordings that the rater was trained on")
+
+
+def _described(result: Measured, number: int, source: str) -> dict[str, object]:
+    is_trial = result.segments is not None and result.segments.name == "syllables"
+    return {
+        "task": result.task,
+        "trial": number if is_trial else None,
+        "start": round(result.start, DIGITS),
+        "end": round(result.end, DIGITS),
+        "values": {name: round(value, DIGITS) for name, value in result.readings.values.items()},
+        "missing": result.readings.missing,
+        "reason": "; ".join(filter(None, [result.note, result.readings.reason()])),
+        "f0_floor_hz": result.f0_floor_hz,
+        "segments": result.segments.spans if result.segments else (),
+        "segmenter": source if is_trial else None,
+    }
+
+
+def _tiers(results: list[Measured]) -> tuple[Tier, ...]:
+    segments = [each.segments for each in results if each.segments]
+    if not segments or segments[0].name != "syllables":
+        return tuple(segments)
+    trials = Tier("trials", tuple(Span(each.start, each.end, each.task) for each in results))
+    syllables = (Span(s.start, s.end, str(n)) for tier in segments for n, s in enumerate(tier.spans, start=1))
+    return trials, Tier("syllables", tuple(syllables))

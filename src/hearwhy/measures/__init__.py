@@ -1,0 +1,1 @@
+"""Clinical measures. No network lives here: learned segmenters and raters are passed in."""

@@ -1,0 +1,79 @@
+"""What each measure is, and which tasks have it."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hearwhy.core.errors import unknown
+from hearwhy.core.text import spelling_key
+
+DDK_TRIALS = ("pa", "ta", "ka", "pataka")
+# Each task, and the family whose measures it gets.
+TASKS = {
+    "vowel": "vowel",
+    "speech": "speech",
+    "naming": "speech",
+    "cry": "cry",
+    **dict.fromkeys((*DDK_TRIALS, "ddk"), "ddk"),
+}
+
+OTHER_NAMES = {
+    name: task
+    for task, names in {
+        "vowel": "a vowels sustainedvowel phonation",
+        "speech": "phrase sentence reading passage",
+        "pa": "p",
+        "ta": "t",
+        "ka": "k",
+        "pataka": "ptk smr",
+    }.items()
+    for name in names.split()
+}
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`needs` is the manifest column without which it cannot be had."""
+
+    name: str
+    title: str
+    unit: str
+    meaning: str
+    settings: str
+    valid: str
+    tasks: list[str]
+    modelled: tuple[str, ...] = ()
+    needs: str | None = None
+
+
+MEASURES = {
+    name: Measure(name=name, settings=group["settings"], valid=group["valid"], tasks=group["tasks"], **entry)
+    for group in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))["group"]
+    for name, entry in group["measures"].items()
+}
+
+
+def known_task(name: str) -> str | None:
+    """`Pa-ta-ka`, `/pa/` and `Sustained vowel` are tasks too."""
+    letters = "".join(filter(str.isalpha, spelling_key(name)))
+    return letters if letters in TASKS else OTHER_NAMES.get(letters)
+
+
+def find_task(name: str) -> str:
+    if task := known_task(name):
+        return task
+    raise unknown("task", name, TASKS)
+
+
+def find_trials(names: str | Sequence[str]) -> tuple[str, ...]:
+    """From a list, or from text with commas, semicolons or spaces between the names."""
+    given = re.findall(r"[^,;\s]+", names if isinstance(names, str) else ",".join(names))
+    if wrong := [name for name in given if known_task(name) not in DDK_TRIALS]:
+        raise unknown("DDK trial", wrong[0], DDK_TRIALS)
+    return tuple(map(find_task, given))
+
+
+def measures_of(task: str) -> list[str]:
+    return [name for name, measure in MEASURES.items() if TASKS[task] in measure.tasks]

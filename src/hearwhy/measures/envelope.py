@@ -1,0 +1,67 @@
+"""The loudness of the vowel band over time, and its humps."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hearwhy.audio.resample import resample
+from hearwhy.core.audio import Array, Audio, decibels
+
+RATE = 6000  # hiss lies above its band
+STEP = 30
+STEP_S = STEP / RATE
+SMOOTH_STEPS = 9
+EMPHASIS = 0.85  # turns down the murmur of a voiced closure, and rumble
+RANGE_DB = 60.0
+PERIODS_S = (0.002, 0.022)
+PERIODIC_S = 0.07
+
+
+@dataclass(frozen=True, eq=False)
+class Envelope:
+    """`levels` are dB under the loudest moment, every 5 ms, with silence put before and after."""
+
+    audio: Audio
+    levels: Array
+
+    @classmethod
+    def of(cls, audio: Audio) -> Self:
+        margin = 2 * SMOOTH_STEPS * STEP
+        band = resample(audio.with_samples(audio.samples - audio.samples.mean()), RATE)
+        samples = np.pad(band.samples, (margin, margin + -len(band.samples) % STEP))
+        blocks = (samples - EMPHASIS * np.roll(samples, 1)).reshape(-1, STEP)
+        power = np.convolve(np.einsum("ij,ij->i", blocks, blocks), np.hanning(SMOOTH_STEPS + 2), "same")
+        levels = (decibels(power) - decibels(power.max())).clip(min=-RANGE_DB)
+        return cls(Audio(samples, RATE, audio.offset - margin / RATE), levels)
+
+    def second(self, step: float) -> float:
+        return self.audio.offset + (step + 0.5) * STEP_S
+
+    def humps(self, prominence_db: float) -> list[int]:
+        """The peaks that the level falls at least this far from, on both sides."""
+        levels = self.levels
+        rising = np.diff(levels, prepend=-RANGE_DB, append=-np.inf) > 0
+        peaks, top, bottom = [], None, -RANGE_DB
+        for turn in np.flatnonzero(rising[:-1] != rising[1:]).tolist():
+            if top is None:
+                bottom = min(bottom, levels[turn])
+                top = turn if levels[turn] >= bottom + prominence_db else None
+            elif levels[turn] > levels[top]:
+                top = turn
+            elif levels[turn] <= levels[top] - prominence_db:
+                peaks.append(top)
+                top, bottom = None, levels[turn]
+        return peaks + ([] if top is None else [top])
+
+    def periodicity(self, step: int) -> float:
+        """Near 1 for a clear vowel, and under 0.4 for a breath."""
+        half, size = round(PERIODIC_S * RATE / 2), 1024
+        part = self.audio.samples[max(0, step * STEP - half) : step * STEP + half]
+        # A flattened spectrum keeps a breath's resonances from passing for a pitch.
+        power = np.abs(np.fft.rfft(part * np.hanning(len(part)), size)) ** 2
+        outline = np.convolve(power, np.hanning(2 * round(400 * size / RATE)), "same")
+        correlation = np.fft.irfft(power / np.sqrt(outline + 1e-30))
+        window = np.fft.irfft(np.abs(np.fft.rfft(np.hanning(len(part)), size)) ** 2)
+        lags = slice(*(round(period * RATE) for period in PERIODS_S))
+        return float(np.max(correlation[lags] / np.sqrt(window[lags] / window[0])) / (correlation[0] + 1e-30))

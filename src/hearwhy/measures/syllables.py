@@ -1,0 +1,133 @@
+"""Syllables from the signal alone: each is a hump of loudness that is neither a breath nor part of its neighbour."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from hearwhy.core.audio import Array, Audio
+from hearwhy.core.tier import Span, Tier
+from hearwhy.measures.envelope import STEP_S, Envelope
+
+PROMINENCE_DB, SPEECH_PROMINENCE_DB = 3.0, 2.0
+QUIETEST_DB = -40.0
+VOICED_FROM = 0.4
+WEAK_DB, WEAK_UNVOICED_DB = 18.0, 7.0  # a hump this far under its neighbours is no syllable
+NEIGHBOURS = 2
+EDGE_DB = 20.0
+FASTEST_S = 0.075
+RISE_STEPS, RISE_WITHIN_DB, BURST_DB = 3, 10.0, 7.0  # a burst rises this much in 15 ms, near its top
+CLEAR_CLOSURE = 0.38  # of the usual one's area
+LONGEST_BEATS = 1.25
+BREATH_S = 0.4
+FULL_CLOSURE_DB = 25.0
+STRAY_BEATS = 1.6
+
+
+def find_syllables(audio: Audio) -> Tier:
+    """For a train of like syllables, as in DDK. One that is reduced to a whisper counts if it keeps the beat."""
+    envelope = Envelope.of(audio)
+    levels, (peaks, periodicity) = envelope.levels, _humps(envelope, PROMINENCE_DB)
+    if not len(peaks):
+        return Tier("syllables", ())
+    is_voiced = periodicity >= min(VOICED_FROM, 0.75 * np.median(periodicity))
+    is_breath = ~is_voiced & _swells(levels, peaks) & _has_room(peaks, peaks[is_voiced])
+    kept = (levels[peaks] > _level_around(levels, peaks) - WEAK_DB) & ~is_breath
+    tops = [top for train in _trains(peaks[kept]) for top in _joined(levels, train.tolist())]
+    edges, voiced = _edges(levels, tops), peaks[is_voiced]
+    spans = (
+        Span(max(audio.offset, envelope.second(first)), min(audio.end, envelope.second(last)))
+        for (first, last), is_stray in zip(edges, _strays(tops), strict=True)
+        if not is_stray or ((voiced >= first) & (voiced <= last)).any()
+    )
+    return Tier("syllables", tuple(spans))
+
+
+def count_nuclei(envelope: Envelope) -> int:
+    """For running speech, whose syllables are too unlike to be judged by each other."""
+    peaks, periodicity = _humps(envelope, SPEECH_PROMINENCE_DB)
+    if not len(peaks):
+        return 0
+    allowed = np.where(periodicity >= min(VOICED_FROM, 0.75 * np.median(periodicity)), WEAK_DB, WEAK_UNVOICED_DB)
+    nuclei = peaks[envelope.levels[peaks] > _level_around(envelope.levels, peaks) - allowed]
+    return len(nuclei) - int(np.sum(np.diff(nuclei) * STEP_S < FASTEST_S))
+
+
+def _humps(envelope: Envelope, prominence_db: float) -> tuple[Array, Array]:
+    peaks = [peak for peak in envelope.humps(prominence_db) if envelope.levels[peak] > QUIETEST_DB]
+    return np.array(peaks, dtype=int), np.array([envelope.periodicity(peak) for peak in peaks])
+
+
+def _level_around(levels: Array, peaks: Array) -> Array:
+    padded = np.pad(levels[peaks], NEIGHBOURS, "edge")
+    return np.asarray(np.lib.stride_tricks.sliding_window_view(padded, 2 * NEIGHBOURS + 1).max(axis=1))
+
+
+def _swells(levels: Array, peaks: Array) -> Array:
+    """A breath swells, where a syllable starts with a burst."""
+    gains, steepest = levels - np.roll(levels, RISE_STEPS), []
+    for before, peak in pairwise([0, *peaks]):
+        valley = before + int(levels[before:peak].argmin())
+        flank = np.arange(valley + 1, peak + 1)
+        steepest.append(gains[flank[levels[flank] > levels[peak] - RISE_WITHIN_DB]].max())
+    return np.array(steepest) < BURST_DB
+
+
+def _has_room(peaks: Array, voiced: Array) -> Array:
+    """Whether the voice stays away for long enough to draw breath."""
+    beat = np.median(np.diff(voiced)) if len(voiced) > 1 else 0
+    gaps = np.diff(voiced, prepend=-np.inf, append=np.inf)
+    return np.asarray((gaps[np.searchsorted(voiced, peaks)] - beat) * STEP_S > BREATH_S)
+
+
+def _trains(peaks: Array) -> list[Array]:
+    """Each trial has a beat and closures of its own."""
+    apart = np.diff(peaks) * STEP_S
+    return np.split(peaks, np.flatnonzero(apart > max(1.0, 3 * np.median(apart))) + 1) if len(apart) else [peaks]
+
+
+def _strays(peaks: list[int]) -> Array:
+    """Those that are far from both neighbours, as a click or a cough is."""
+    if len(peaks) < 3:
+        return np.zeros(len(peaks), dtype=bool)
+    apart = np.diff(peaks, prepend=-np.inf, append=np.inf)
+    return np.asarray(np.minimum(apart[:-1], apart[1:]) > STRAY_BEATS * np.median(apart[1:-1]))
+
+
+def _edges(levels: Array, peaks: list[int]) -> list[tuple[float, float]]:
+    """Where each hump has fallen by 20 dB, or most of the way to the valley if that is shallower."""
+    valleys = [first + int(levels[first:second].argmin()) for first, second in pairwise(peaks)]
+    edges = []
+    for peak, (before, after) in zip(peaks, pairwise([0, *valleys, len(levels) - 1]), strict=False):
+        reaches = []
+        for flank in (levels[before : peak + 1][::-1], levels[peak : after + 1]):
+            floor = min(flank.min(), flank[0] - 0.1) if len(flank) < 60 else float(np.quantile(flank, 0.1))
+            limit = max(flank[0] - EDGE_DB, floor + 0.25 * (flank[0] - floor))
+            reaches.append(float(np.argmax(flank <= limit) if (flank <= limit).any() else len(flank)) - 0.5)
+        edges.append((peak - reaches[0], peak + reaches[1]))
+    return edges
+
+
+def _joined(levels: Array, peaks: list[int]) -> list[int]:
+    """A dip that is small beside the usual closure parts two syllables only if they are too long to be one."""
+    if len(peaks) < 2:
+        return peaks
+
+    def closure(first: int, second: int) -> tuple[float, float]:
+        dip = (min(levels[first], levels[second]) - levels[first:second]).clip(min=0)
+        return float(dip.sum()), float(dip.max())
+
+    areas, depths = np.array([closure(*pair) for pair in pairwise(peaks)]).T
+    clear = CLEAR_CLOSURE * np.quantile(areas, 0.65)
+    areas[depths >= FULL_CLOSURE_DB] += clear
+    groups = np.split(peaks, np.flatnonzero(areas >= clear) + 1)
+    beat = np.median(np.diff([group[0] for group in groups]))
+    starts, ends = map(list, zip(*_edges(levels, peaks), strict=True))
+    kept, closures = list(peaks), areas.tolist()
+    while closures:
+        together = np.subtract(ends[1:], starts[:-1])
+        doubtful = (np.less(closures, clear) & (together < LONGEST_BEATS * beat)) | (np.diff(kept) * STEP_S < FASTEST_S)
+        if not doubtful.any():
+            break
+        at = int(np.where(doubtful, closures, np.inf).argmin())
+        del kept[at + int(levels[kept[at]] > levels[kept[at + 1]])], closures[at], ends[at], starts[at + 1]
+    return kept

@@ -1,0 +1,71 @@
+"""From a recording and its manifest row to its clinical measures. Nothing here needs torch."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hearwhy.audio.resample import resample
+from hearwhy.core.audio import Array, Audio
+from hearwhy.core.errors import InputError
+from hearwhy.core.recording import Recording, Utterance
+from hearwhy.core.text import number
+from hearwhy.core.tier import Tier
+from hearwhy.corpora.textgrid import UnusableTextGrid, read_textgrid, textgrid_of
+from hearwhy.measures.catalogue import MEASURES, TASKS, find_trials, known_task
+from hearwhy.measures.take import Take, measure_take
+
+SEXES = {"f": 1.0, "m": 0.0}
+MEASURING_S = 0.03  # for each second of sound
+
+
+def task_of(columns: Mapping[str, str], otherwise: str) -> str:
+    return known_task(columns.get("task", "")) or otherwise
+
+
+def take_of(utterance: Utterance, otherwise: str, textgrid: Path | None = None) -> Take:
+    """`textgrid` is read in the place of the recording's own."""
+    columns, task = utterance.columns, task_of(utterance.columns, otherwise)
+    is_ddk = TASKS[task] == "ddk"
+    return Take(
+        utterance.speech,
+        task,
+        trials=find_trials(columns.get("trials", "")) if task == "ddk" else (),
+        marked=marked_tiers(utterance.recording, textgrid) if is_ddk and utterance.recording else {},
+        calibration_db=number(columns.get("calibration_db", "")),
+        intelligibility=number(columns.get("intelligibility", "")),
+    )
+
+
+def marked_tiers(recording: Recording, textgrid: Path | None = None) -> dict[str, Tier]:
+    """Within the recording's span. A TextGrid that merely lies beside the audio may be about something else."""
+    path = textgrid or textgrid_of(recording)
+    tiers = read_textgrid(path) if path else {}
+    if path and "syllables" not in tiers and (textgrid or "textgrid" in recording.columns):
+        raise UnusableTextGrid(f"its TextGrid, {path.name}, has no interval tier named `syllables`")
+    return {name: tier.between(recording.start, recording.end) for name, tier in tiers.items() if "syllables" in tiers}
+
+
+def measure_vector(utterance: Utterance, names: Sequence[str], task: str) -> Array:
+    """A model's input: NaN for what is missing, and the mean over the trials of a take that holds several."""
+    try:
+        take = take_of(Utterance(_at_own_rate(utterance.speech), utterance.recording), task)
+    except UnusableTextGrid as error:
+        assert utterance.recording
+        raise InputError(f"{utterance.recording.file}: {error}.") from None
+    trials = [each.readings.values for each in measure_take(take)]
+    given = {"sex": SEXES.get(utterance.columns.get("sex", ""), math.nan)}
+    found = ([trial[name] for trial in trials if name in trial] or [given.get(name, math.nan)] for name in names)
+    return np.array([np.mean(values) for values in found], dtype=np.float32)
+
+
+def not_given(columns: Mapping[str, str], names: Sequence[str]) -> list[str]:
+    """The manifest columns that these inputs need, and this row lacks."""
+    needed = (column for name in names if (column := MEASURES[name].needs))
+    return [name for name in needed if columns.get(name) not in SEXES and number(columns.get(name, "")) is None]
+
+
+def _at_own_rate(speech: Audio) -> Audio:
+    """Narrow-band audio is measured as `measure` does it, not with an empty band on top."""
+    return resample(speech, round(2 * speech.nyquist))

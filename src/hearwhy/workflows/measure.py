@@ -1,0 +1,167 @@
+"""`measure`: clinical measures of each recording, or of each trial in a DDK take."""
+
+import math
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from hearwhy.audio.decode import load
+from hearwhy.core.audio import Audio
+from hearwhy.core.errors import InputError, UnusableAudio, listed
+from hearwhy.core.recording import Recording
+from hearwhy.corpora.inputs import Input, Inputs, read_inputs
+from hearwhy.findings.measurement import Measurement, Request, Taken, measure_recording
+from hearwhy.findings.records import Notice
+from hearwhy.measures.catalogue import MEASURES, TASKS, find_task, find_trials, known_task, measures_of
+from hearwhy.measures.ddk import Thresholds
+from hearwhy.model.measuring import MEASURING_S
+from hearwhy.parallel.workers import in_processes
+from hearwhy.workflows.output import output_file
+from hearwhy.workflows.progress import tracked
+from hearwhy.workflows.tables import Row, has_columns, write_csv
+from hearwhy.workflows.textgrid_folder import TextGridFolder
+
+PathLike = str | os.PathLike[str]
+BYTES_PER_S = 20_000  # of a compressed file, to guess the work from
+SHOWN_ROWS = 20
+
+
+class Measurements(list[Measurement]):
+    """`rows` is the same as the CSV has it: `pandas.DataFrame(measurements.rows)` makes a table of it."""
+
+    def __init__(self, measurements: Iterable[Measurement], warnings: Iterable[Notice] = ()) -> None:
+        super().__init__(measurements)
+        self.warnings = list(warnings)
+
+    @property
+    def rows(self) -> list[Row]:
+        offered = {name for task in {each.task for each in self} for name in measures_of(task)}
+        found = {name for each in self for name in (*each.values, *each.missing)}
+        names = [name for name, about in MEASURES.items() if name in offered and (name in found or not about.needs)]
+        filled = [name for name in Measurement.model_fields if any(getattr(each, name) for each in self)]
+        before = ["file", *(n for n in ("speaker",) if n in filled), "task", *(n for n in ("trial",) if n in filled)]
+        after = [name for name in ("f0_floor_hz", "segmenter", "textgrid") if name in filled]
+        return [
+            {name: getattr(each, name) for name in (*before, "start", "end")}
+            | {name: _plain(name, each.values.get(name)) for name in names}
+            | {"reason": each.reason, "quality": "; ".join(each.quality)}
+            | {name: getattr(each, name) for name in after}
+            for each in self
+        ]
+
+    def _repr_html_(self) -> str:
+        from hearwhy.report.page import snippet
+
+        return snippet([f"{len(self)} row(s).", *(each.message for each in self.warnings)], self.rows[:SHOWN_ROWS])
+
+
+def measure(
+    inputs: Inputs,
+    out: PathLike | None = None,
+    *,
+    task: str | None = None,
+    trials: str | Sequence[str] = (),
+    vowel: Input | None = None,
+    calibration_db: float | None = None,
+    segmenter: PathLike | None = None,
+    intelligibility: PathLike | None = None,
+    textgrids: PathLike | None = None,
+    shortest_syllable: float = Thresholds.shortest_syllable_s,
+    shortest_pause: float = Thresholds.shortest_pause_s,
+    rate: int | None = None,
+    channel: int | None = None,
+    overwrite: bool = False,
+) -> Measurements:
+    """A row for each recording or DDK trial, also written to the CSV file `out` if one is given.
+
+    The options are those of `hearwhy measure --help`. `inputs` are audio files, folders, manifests, or arrays at `rate`.
+    """
+    if not (0 <= shortest_syllable < 1 and 0 <= shortest_pause < 10) or not math.isfinite(calibration_db or 0):
+        raise InputError("--shortest-syllable and --shortest-pause are seconds, such as 0.07 and 0.14, and --calibration-db is a number.")
+    recordings = with_tasks(read_inputs(inputs, rate=rate, channel=channel), task, trials)
+    recordings = [each.with_defaults(calibration_db=calibration_db) for each in recordings]
+    vowels = _vowels(recordings, None if vowel is None else read_inputs(vowel, rate=rate, channel=channel))
+    beside_table = Path(out).parent / f"{Path(out).stem}-textgrids" if out else None
+    folder = TextGridFolder.at(Path(place)) if (place := textgrids or beside_table) else None
+    thresholds = Thresholds(shortest_syllable, shortest_pause)
+    requests = [
+        Request(each, held, thresholds, folder.place if folder and TASKS[each.columns["task"]] in ("ddk", "cry") else None)
+        for each, held in zip(recordings, vowels, strict=True)
+    ]
+    is_own = bool(out) and has_columns(Path(out or ""), ("file", "task", "reason", "quality", "level_sd_db"))
+    with output_file(Path(out), overwrite=overwrite, is_own=is_own) if out else nullcontext() as path:
+        results, warnings = take_measures(requests, segmenter, intelligibility)
+        taken = list(tracked(results, "Measuring", len(requests)))
+        measurements = Measurements(
+            (row.model_copy(update={"textgrid": each.textgrid and str(each.textgrid)}) for each in taken for row in each.measurements),
+            warnings,
+        )
+        if folder:
+            folder.write(taken)
+        if path:
+            write_csv(path, measurements.rows)
+    return measurements
+
+
+def with_tasks(recordings: Sequence[Recording], task: str | None, trials: str | Sequence[str]) -> list[Recording]:
+    """A manifest's own `task` and `trials` come first."""
+    names = find_trials(trials)
+    otherwise = find_task(task) if task else "ddk" if names else None
+    if names and otherwise != "ddk":
+        raise InputError(f"--trials names the trials of a DDK take, but the task is '{otherwise}'. Use --task ddk.")
+    tasks = [known_task(each.columns.get("task", "")) or otherwise for each in recordings]
+    if unknown := [each.file for each, found in zip(recordings, tasks, strict=True) if not found]:
+        raise InputError(
+            f"The task of {listed(unknown)} is not known, and each task has measures of its own. Give --task, or a "
+            f"`task` column in the manifest: {listed(TASKS, most=20)}."
+        )
+    for each in recordings:
+        find_trials(each.columns.get("trials", ""))
+    return [
+        replace(each, columns={**each.columns, "task": str(found)}).with_defaults(trials=",".join(names))
+        for each, found in zip(recordings, tasks, strict=True)
+    ]
+
+
+def take_measures(
+    requests: Sequence[Request], segmenter: PathLike | None, rater: PathLike | None
+) -> tuple[Iterator[Taken], list[Notice]]:
+    if segmenter is None and rater is None:
+        work_s = MEASURING_S * sum(_seconds(each.recording) for each in requests)
+        return in_processes(measure_recording, requests, work_s=work_s), []
+    from hearwhy.workflows.learned_measures import with_learned  # brings in torch
+
+    function, warnings = with_learned(segmenter, rater)
+    return map(function, requests), warnings
+
+
+def _vowels(recordings: Sequence[Recording], given: Sequence[Recording] | None) -> list[Recording | None]:
+    """For each speech recording, the /a/ that goes with it: the one given, or that visit's only one."""
+    by_visit: dict[tuple[str, ...], list[Recording]] = defaultdict(list)
+    for each in recordings:
+        if each.speaker and each.columns["task"] == "vowel":
+            by_visit[each.visit].append(each)
+    if given is not None:
+        if len(given) != 1 or len({each.speaker for each in recordings}) > 1:
+            raise InputError("--vowel is one person's /a/. For several people, list theirs in the manifest with the task `vowel`.")
+        try:
+            load(given[0])
+        except UnusableAudio as error:
+            raise InputError(f"--vowel {given[0].file} cannot be used: {error}.") from None
+    held = [given or by_visit[each.visit] if each.columns["task"] == "speech" else [] for each in recordings]
+    return [options[0] if len(options) == 1 else None for options in held]
+
+
+def _seconds(recording: Recording) -> float:
+    if isinstance(recording.source, Audio):
+        return recording.source.duration
+    with suppress(OSError):
+        return (recording.end or recording.source.stat().st_size / BYTES_PER_S) - (recording.start or 0) * bool(recording.end)
+    return 0.0
+
+
+def _plain(name: str, value: float | None) -> float | None:
+    return int(value) if value is not None and MEASURES[name].unit == "count" else value
