@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 DATA = Path(os.environ.get("HEARWHY_DATA", Path(__file__).parents[2] / "shared" / "data")).resolve()
@@ -23,7 +24,8 @@ class Cost:
 
 
 def scratch():
-    return Path(tempfile.mkdtemp(dir=_scratch.name))
+    """A new folder, which goes at exit unless HEARWHY_KEEP names a place for it."""
+    return Path(tempfile.mkdtemp(dir=os.environ.get("HEARWHY_KEEP") or _scratch.name))
 
 
 def timed(*command, **options):
@@ -51,6 +53,7 @@ def predict(model, *inputs):
     return read_csv(out)
 
 
+@cache
 def manifest(corpus):
     """A corpus's rows, with absolute paths."""
     return [row | {"file": str(DATA / corpus / row["file"])} for row in read_csv(DATA / corpus / "manifest.csv")]

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from hypothesis import settings
-from support import make_corpus
+from support import make_corpus, make_ddk_corpus
 
 import hearwhy
 from hearwhy.cli.main import main
@@ -26,6 +26,11 @@ def corpus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
     make_corpus(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def ddk_rows(tmp_path_factory):
+    return make_ddk_corpus(tmp_path_factory.mktemp("ddk"))
 
 
 @pytest.fixture(scope="session")

@@ -2,13 +2,17 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 
+import hearwhy
 from hearwhy.audio.simulate import Voice, speak, syllable_train
+from hearwhy.audio.simulate_tasks import ddk_speaker, ddk_train
+from hearwhy.corpora.textgrid import write_textgrid
 
 RATE = 16_000
 SHARED = Path(__file__).parents[2] / "shared" / "data"
@@ -82,3 +86,36 @@ def make_corpus(folder, speakers=24, takes=2, first=0, change=None):
             )
     write_rows(folder / "manifest.csv", rows)
     return rows
+
+
+def make_ddk_corpus(folder, speakers=24, first=0, tasks=("pa", "pataka")):
+    """Three levels of severity, with ratings that follow them, and TextGrids in a folder of their own."""
+    rows = []
+    for speaker in range(first, first + speakers):
+        severity = speaker % 3
+        voice, pace = ddk_speaker(severity, speaker)
+        for number, task in enumerate(tasks):
+            audio, syllables = ddk_train(voice, task, pace, seed=10 * speaker + number)
+            path, grid = save(folder / f"d{speaker}_{task}.wav", audio), folder / f"marks-{speaker}-{task}.TextGrid"
+            write_textgrid(grid, [syllables], end=audio.end)
+            about = {"speaker": f"d{speaker}", "label": severity, "task": task, "sex": "mf"[speaker % 2]}
+            rows.append(
+                {"file": str(path), **about, "rating": 5 - 2 * severity, "marks": str(grid), "simulated": "yes"}
+            )
+    return rows
+
+
+def renamed(rows, **names):
+    """With columns under other names. One that is renamed to None is dropped."""
+    return [{names.get(key, key): cell for key, cell in row.items() if names.get(key, key)} for row in rows]
+
+
+def edited_recipe(folder, name, **values):
+    """A built-in recipe with other values for some keys, as a user would save it."""
+    text = hearwhy.recipes(name)
+    for key, value in values.items():
+        text, found = re.subn(rf"(?m)^{key} = .*$", f"{key} = {json.dumps(value)}", text)
+        assert found, key
+    folder.mkdir(exist_ok=True)
+    (folder / f"{name}.toml").write_text(text, encoding="utf-8")
+    return folder / f"{name}.toml"

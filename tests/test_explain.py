@@ -18,6 +18,7 @@ from hearwhy.attribution.regions import smoothed
 from hearwhy.attribution.target import target_for
 from hearwhy.audio.resample import resample
 from hearwhy.core.attribution import Attribution
+from hearwhy.core.recording import Utterance
 from hearwhy.model.batching import collate
 from hearwhy.model.storage import load_model
 from hearwhy.narrative.explanation import tell_faithfulness
@@ -64,10 +65,10 @@ def test_the_map_changes_when_weights_are_randomised(model, method):
 
 @every_method
 def test_the_model_is_left_untouched(model, method):
-    before = model.hear([CUED]).scores
+    before = model.hear([Utterance(CUED)]).scores
     with torch.no_grad():
         assert map_of(model, method).values.any()
-    assert (model.hear([CUED]).scores == before).all()
+    assert (model.hear([Utterance(CUED)]).scores == before).all()
     assert all(each.grad is None for each in model.network.parameters())
     assert not any(each._forward_hooks or each.training for each in model.network.modules())
 

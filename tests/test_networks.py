@@ -11,6 +11,7 @@ from support import RATE, phrase, read_json
 import hearwhy
 from hearwhy.core.audio import Audio
 from hearwhy.core.errors import InputError
+from hearwhy.core.recording import Utterance
 from hearwhy.model.batching import collate, embed
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.storage import load_model, save_model
@@ -99,7 +100,9 @@ def test_any_encoder_learns_and_scores_equally_after_saving(checkpoint, corpus, 
     assert result.metrics["uar"].value > 0.85 or checkpoint not in PRETRAINED
     model = load_model(result.model, CPU)
     save_model(model, tmp_path / "again")
-    before, after = (each.hear([phrase(999)]).scores for each in (model, load_model(tmp_path / "again", CPU)))
+    before, after = (
+        each.hear([Utterance(phrase(999))]).scores for each in (model, load_model(tmp_path / "again", CPU))
+    )
     np.testing.assert_array_equal(before, after)
     assert (
         str(tmp_path.parent)

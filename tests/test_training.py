@@ -11,14 +11,18 @@ from hearwhy.corpora.corpus import read_corpus
 from hearwhy.findings.screening import screen_all
 from hearwhy.model.model import softmax
 from hearwhy.training.calibration import calibrate, plausible_from
-from hearwhy.training.folds import assign_folds, speaker_groups
+from hearwhy.training.folds import assign_folds, speaker_groups, validation_rows
 from hearwhy.training.metrics import all_metrics, resample_speakers
 from hearwhy.training.ridge import INTERCEPT, Sample, fit_ridge
+from hearwhy.training.settings import TrainingSettings
 from hearwhy.training.validation import fit_rows
 from hearwhy.training.weights import training_weights
 from hearwhy.workflows.cohort import gather_cohort
-from hearwhy.workflows.learners import load_pipeline
-from hearwhy.workflows.recipe import AugmentationSection, load_recipe
+from hearwhy.workflows.learners import learner_for
+from hearwhy.workflows.pipelines import load_pipeline
+from hearwhy.workflows.plan import Plan
+from hearwhy.workflows.recipe import load_recipe
+from hearwhy.workflows.recipe_tables import AugmentationSection
 
 TWO = Outcome("label", "classes", ("no", "yes"), "yes")
 seeds = st.integers(0, 10_000)
@@ -113,17 +117,31 @@ def test_balancing_weights_make_a_confound_say_nothing():
     assert weights[truth == 0].sum() == pytest.approx(weights[truth == 1].sum())
 
 
-def test_nothing_of_a_tested_speaker_reaches_the_fit(corpus):
-    outcome = Outcome("label", "classes", ("healthy", "hoarse"), "hoarse")
-    recordings = read_corpus(corpus)
+@pytest.mark.parametrize("name", ["default", "measures", "clinic-measures", "intelligibility"])
+def test_nothing_of_a_tested_speaker_reaches_the_fit(corpus, name, tmp_path, monkeypatch):
+    outcome, recordings = Outcome("label", "classes", ("healthy", "hoarse"), "hoarse"), read_corpus(corpus)
     cohort = gather_cohort(recordings, screen_all(recordings.recordings), outcome)
-    recipe = load_recipe("default")[1].model_copy(update={"augmentation": AugmentationSection(changes=("noise",))})
-    learner = load_pipeline("default", recipe, outcome, torch.device("cpu")).learner(cohort.clips)
-    design = cohort.design([], folds=3, seed=0)
+    changes = {"augmentation": AugmentationSection(changes=("noise",)), "training": TrainingSettings(epochs=2)}
+    plan = Plan(recordings, None, outcome, 3, 0, (), (), False, 0)
+    pipeline = load_pipeline(name, load_recipe(name)[1].model_copy(update=changes), plan, torch.device("cpu"))
+    learner, design = learner_for(pipeline, outcome, cohort.clips, 0), cohort.design([], folds=3, seed=0)
     trained, tested = design.splits[0]
     before = fit_rows(learner, design, trained, None).model
-    sources = np.array([*range(len(cohort.clips)), *(copy.source for copy in learner.copies)])
-    learner.store.values[np.isin(sources, tested)] = np.nan
+    sources = np.array([*range(len(cohort.clips)), *(copy.source for copy in getattr(learner, "copies", ()))])
+    for row in np.flatnonzero(np.isin(sources, tested)):
+        if learner.closed_form:
+            (learner.store.values if name == "default" else learner.measures)[row] = np.inf
+        else:
+            learner.windows[row] = None
     design.truth[tested] ^= 1
+    monkeypatch.setenv("HEARWHY_CACHE", str(tmp_path))
     after = fit_rows(learner, design, trained, None).model
     assert before.card == after.card and torch.equal(before.network.head.weight, after.network.head.weight)
+
+
+@given(st.lists(st.tuples(st.integers(0, 11), st.integers(0, 2)), max_size=60), st.integers(0, 99))
+def test_validation_speakers_are_whole_and_leave_every_class_to_train_on(pairs, seed):
+    groups, truth = np.array([*pairs, *((20 + n, n % 3) for n in range(6))]).T
+    held = validation_rows(Outcome("label", "classes", tuple("abc")), truth, groups, share=0.2, seed=seed)
+    assert not set(groups[held]) & set(groups[~held])
+    assert set(truth[held]) == set(truth[~held]) == {0, 1, 2}

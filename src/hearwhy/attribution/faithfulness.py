@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from hearwhy.attribution.methods import window_shares
 from hearwhy.attribution.probe import Probe
 from hearwhy.attribution.target import Target
 from hearwhy.core.attribution import Attribution
 from hearwhy.core.audio import Array
 from hearwhy.core.view import Views
+from hearwhy.model.batching import window_shares
 from hearwhy.model.masking import Cells, removed
 
 CELL_S = 0.05

@@ -14,8 +14,9 @@ from hearwhy.attribution.target import Target
 from hearwhy.core.attribution import Attribution
 from hearwhy.core.errors import unknown
 from hearwhy.core.view import Axis, Views
-from hearwhy.model.batching import frames_of
+from hearwhy.model.batching import window_shares
 from hearwhy.networks.base import Network
+from hearwhy.networks.measured import MeasureNetwork
 
 
 @dataclass(frozen=True)
@@ -29,17 +30,22 @@ class Method:
 METHODS = {"integrated-gradients": Method(integrated_gradients), "occlusion": Method(occlusion)}
 
 
-def find_method(name: str, network: Network) -> Method:
-    supported = {key: method for key, method in METHODS.items() if all(hasattr(network, n) for n in method.needs)}
-    if name not in supported:
-        raise unknown("method that this model supports named", name, supported)
-    return supported[name]
+SHAPLEY = "shapley"  # explains the measures, so it gives no map
 
 
-def window_shares(windows: Sequence[Views]) -> list[float]:
-    """Each window's weight in the recording's score."""
-    frames = [frames_of(views) for views in windows]
-    return [count / sum(frames) for count in frames]
+def supported_methods(network: Network) -> list[str]:
+    maps = [name for name, method in METHODS.items() if all(hasattr(network, need) for need in method.needs)]
+    return maps + [SHAPLEY] * isinstance(network, MeasureNetwork)
+
+
+def require_method(name: str, network: Network) -> None:
+    if name not in supported_methods(network):
+        raise unknown("method that this model supports named", name, supported_methods(network))
+
+
+def usual_methods(network: Network, preferred: str) -> list[str]:
+    """A model that reads measures is always explained by them too."""
+    return list(dict.fromkeys([*[SHAPLEY] * isinstance(network, MeasureNetwork), preferred]))
 
 
 def attribute(probe: Probe, windows: Sequence[Views], target: Target, method: Method) -> Attribution:

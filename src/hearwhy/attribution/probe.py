@@ -42,7 +42,7 @@ class Probe:
             yield from gradient.cpu().numpy()
 
     def _batches(self, views: Views, versions: Iterable[Array]) -> Iterator[dict[str, Tensor]]:
-        device, remaining = self.network.head.weight.device, iter(versions)
+        device, remaining = self.network.device, iter(versions)
         fixed, size = collate([views], device), max(1, batch_frames(device) // frames_of(views))
         while batch := list(islice(remaining, size)):
             inputs = {name: tensor.expand(len(batch), *tensor.shape[1:]) for name, tensor in fixed.items()}

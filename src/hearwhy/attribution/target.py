@@ -32,3 +32,7 @@ def target_for(card: Card, predicted: float, name: str | None = None) -> Target:
     return Target(
         card.outcome.classes[index], lambda outputs: outputs[:, index] - torch.logsumexp(outputs[:, others], 1)
     )
+
+
+def every_target(card: Card) -> list[Target]:
+    return [target_for(card, 0, name) for name in card.outcome.classes or DIRECTIONS]

@@ -42,6 +42,18 @@ class Pace:
     closure_db: float | None = None
 
 
+def ddk_speaker(severity: float, seed: int) -> tuple[Voice, Pace]:
+    """Somebody who is slower, less steady and hoarser with `severity`, from 0 to 2. Neighbouring levels overlap."""
+    random, is_female = np.random.default_rng(seed), seed % 2
+    timing, phonation = np.clip(severity + random.normal(0, 0.45, 2), -0.5, 2.8)
+    rough = np.exp(0.8 * phonation)
+    voice = Voice(
+        random.normal(205 if is_female else 118, 15), 0.4 * rough, 2 * rough, 0.005 * rough**2, 1 + 0.12 * is_female
+    )
+    harm = max(0.0, timing)
+    return voice, Pace(6.3 * 0.68**timing, 12, 0.04 + 0.07 * harm, 0.1 * harm, 3 * harm, int(harm > 1.2), None)
+
+
 def ddk_train(voice: Voice, task: str, pace: Pace, *, rate: int = 16_000, seed: int = 0) -> tuple[Audio, Tier]:
     """`task` is pa, ta, ka or pataka."""
     names = list(islice(cycle(task[at : at + 2] for at in range(0, len(task), 2)), pace.syllables))
@@ -77,14 +89,17 @@ def arrange(
             murmur = speak(Voice(f0_hz), [Span(0, beat - len(sound) / rate + 0.04, "o")], rate=rate, seed=index)
             add(murmur.audio.samples, spans[-1].end - 0.02, level_db - pace.closure_db)
         at += beat
-    return Audio(samples[: round((spans[-1].end + MARGIN_S) * rate)].astype(np.float32), rate), Tier("syllables", tuple(spans))
+    return Audio(samples[: round((spans[-1].end + MARGIN_S) * rate)].astype(np.float32), rate), Tier(
+        "syllables", tuple(spans)
+    )
 
 
 def cry(
     f0_hz: float, melodies: Sequence[str], *, noise_db: float = -25.0, rate: int = 16_000, seed: int = 0
 ) -> tuple[Audio, Tier, Array]:
     """An expiration for each melody, with gasps between them. Also the pitch at every sample, 0 where there is none."""
-    random, parts, pitches, spans = np.random.default_rng(seed), [], [], []
+    random, pitches, spans = np.random.default_rng(seed), [], []
+    parts: list[Array] = []
     for melody in melodies:
         gasp = np.pad(_breath(0.12, rate, random), round(0.12 * rate))
         along = np.linspace(0, 1, round(random.uniform(0.6, 1.1) * rate))

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 import hearwhy
-from hearwhy.cli.options import Channel, Inputs, Overwrite, Table, Task, Trials, warn
+from hearwhy.cli.options import Channel, Inputs, Overwrite, Rater, Table, Task, Trials, warn
 
 
 def measure(
@@ -22,9 +22,7 @@ def measure(
     segmenter: Annotated[
         Path | None, Option(metavar="MODEL", help="A model of the ddk-segmenter recipe, to find the syllables.")
     ] = None,
-    intelligibility: Annotated[
-        Path | None, Option(metavar="MODEL", help="A model of the intelligibility recipe, to rate each row.")
-    ] = None,
+    intelligibility: Rater = None,
     textgrids: Annotated[
         Path | None, Option(metavar="DIR", help="Where TextGrids are written and read back.  [default: beside --out]")
     ] = None,

@@ -22,9 +22,19 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace hearwhy's own ea
 Table = Annotated[Path, Option(metavar="FILE.csv", help="The table to write.")]
 Task = Annotated[
     str | None,
-    Option("--task", metavar="TASK", help="vowel, speech, naming, cry, pa, ta, ka, pataka or ddk, where the manifest names none."),
+    Option(
+        "--task",
+        metavar="TASK",
+        help="vowel, speech, naming, cry, pa, ta, ka, pataka or ddk, where the manifest names none.",
+    ),
 ]
-Trials = Annotated[str, Option(metavar="LIST", help="The trials of a DDK take in order: pa,ta,ka,pataka.", show_default=False)]
+Sex = Annotated[str | None, Option(metavar="S", help="f or m, where the manifest gives none.")]
+Rater = Annotated[
+    Path | None, Option(metavar="MODEL", help="A model of the intelligibility recipe, to rate what has no rating.")
+]
+Trials = Annotated[
+    str, Option(metavar="LIST", help="The trials of a DDK take in order: pa,ta,ka,pataka.", show_default=False)
+]
 
 
 def warn(notices: Iterable["Notice"]) -> None:
@@ -37,5 +47,3 @@ def list_refused(predictions: Iterable["Prediction"]) -> None:
     for each in predictions:
         if each.status == "refused":
             print(f"Refused {each.file}: {each.reason}.", file=sys.stderr)
-
-

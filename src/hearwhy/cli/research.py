@@ -14,7 +14,10 @@ from hearwhy.cli.options import (
     Inputs,
     Model,
     Overwrite,
+    Rater,
+    Sex,
     Table,
+    Task,
     list_refused,
     warn,
 )
@@ -28,7 +31,7 @@ def demo(out: Folder = Path("hearwhy-demo"), device: Device = "auto", overwrite:
 def study(
     corpus: Annotated[Path, Argument(metavar="CORPUS", help="A manifest, a folder that holds one, or class folders.")],
     out: Folder,
-    label: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")] = "label",
+    label: Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.  [default: label]")] = None,
     recipe: Annotated[list[str] | None, Option(metavar="NAME_OR_FILE", help="Repeat it to compare several.")] = None,
     test: Annotated[Path | None, Option(metavar="CORPUS", help="Other speakers to test the final model on.")] = None,
     positive: Annotated[
@@ -50,6 +53,8 @@ def study(
     ] = None,
     audit: Annotated[bool, Option(help="Look for shortcuts, and run the stress tests.")] = True,
     stress: Annotated[int | None, Option(metavar="N", help="How many recordings to stress.  [default: 50]")] = None,
+    task: Task = None,
+    intelligibility: Rater = None,
     encoder: Annotated[
         str | None, Option(metavar="NAME_OR_DIR", help="A Whisper or wav2vec 2.0-family checkpoint to use instead.")
     ] = None,
@@ -66,6 +71,8 @@ def predict(
     model: Model,
     inputs: Inputs,
     out: Table,
+    task: Task = None,
+    sex: Sex = None,
     channel: Channel = None,
     device: Device = "auto",
     overwrite: Overwrite = False,
@@ -83,11 +90,13 @@ def explain(
     inputs: Inputs,
     out: Folder,
     method: Annotated[
-        list[str] | None, Option(metavar="NAME", help="integrated-gradients or occlusion. Repeat it for several.")
+        list[str] | None, Option(metavar="NAME", help="Such as occlusion or shapley. Repeat it for several.")
     ] = None,
     target: Annotated[
         str | None, Option(metavar="CLASS", help="The class to explain, if not the predicted one.")
     ] = None,
+    task: Task = None,
+    sex: Sex = None,
     channel: Channel = None,
     device: Device = "auto",
     overwrite: Overwrite = False,
@@ -105,5 +114,3 @@ def recipes(name: Annotated[str | None, Argument(metavar="[NAME]", help="The rec
         print("\n".join(f"{key:<24}{description}" for key, description in hearwhy.recipes().items()))
     else:
         print(hearwhy.recipes(name), end="")
-
-

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from hearwhy.core.audio import Audio
+from hearwhy.core.text import number
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,16 @@ class Utterance:
     @property
     def columns(self) -> Mapping[str, str]:
         return self.recording.columns if self.recording else {}
+
+    @property
+    def is_rated(self) -> bool:
+        return number(self.columns.get("intelligibility", "")) is not None
+
+    def with_columns(self, **columns: object) -> Self:
+        given = {name: str(value) for name, value in columns.items() if value is not None}
+        return replace(
+            self, recording=replace(self.recording or Recording("", self.speech), columns={**self.columns, **given})
+        )
 
 
 @dataclass(frozen=True)

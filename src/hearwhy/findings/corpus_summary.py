@@ -19,6 +19,7 @@ SKIP_REASONS = {
     "channels": "several unlike channels, and none named",
     "no-speech": "nobody speaks",
     "unlabelled": "no label",
+    "textgrid": "its TextGrid cannot be used",
     "no-speaker": "no speaker named",
     "no-file": "no file named",
 }

@@ -31,17 +31,18 @@ class EmbeddingMap(Record, frozen=True):
     colourings: list[Colouring]
 
 
-def map_embeddings(design: Design, embeddings: Array, confounds: Sequence[Cue]) -> EmbeddingMap | None:
-    """Nothing is fitted to the labels here, and nothing of it reaches the model."""
+def map_embeddings(design: Design, known: Array, embeddings: Array, confounds: Sequence[Cue]) -> EmbeddingMap | None:
+    """`embeddings` are those of the rows `known`. Nothing of the map reaches the model."""
     from sklearn.decomposition import PCA
     from sklearn.manifold import TSNE
 
-    rows = np.random.default_rng(design.seed).permutation(len(design.truth))[:MOST_RECORDINGS]
+    chosen = np.random.default_rng(design.seed).permutation(len(known))[:MOST_RECORDINGS]
+    rows, embeddings = known[chosen], embeddings[chosen]
     if len(rows) < FEWEST_RECORDINGS or not is_group(design.groups[rows]):
         return None
-    mean, spread = standardiser(embeddings[rows])
-    reduced = PCA(min(DIMENSIONS, len(rows) - 1), svd_solver="randomized", random_state=0).fit_transform(
-        (embeddings[rows] - mean) / spread
+    mean, spread = standardiser(embeddings)
+    reduced = PCA(min(DIMENSIONS, len(rows) - 1, len(mean)), svd_solver="randomized", random_state=0).fit_transform(
+        (embeddings - mean) / spread
     )
     # Rounded, so that the last bits of a float cannot redraw the map.
     points = TSNE(perplexity=min(20, len(rows) / 4), max_iter=400, angle=0.7, random_state=0).fit_transform(

@@ -6,10 +6,11 @@ from typing import Literal
 from pydantic import Field
 
 from hearwhy.core.errors import UnusableAudio
-from hearwhy.core.outcome import Outcome
 from hearwhy.core.recording import Recording
 from hearwhy.findings.records import Record
 from hearwhy.findings.screening import Clip
+from hearwhy.measures.catalogue import not_given
+from hearwhy.model.card import Card
 from hearwhy.model.model import Decisions
 
 DIGITS = 6
@@ -41,8 +42,9 @@ def refusal(recording: Recording, error: UnusableAudio) -> Prediction:
 
 
 def predictions(
-    outcome: Outcome, clips: list[Clip], decisions: Decisions, trained_on: list[bool] | None = None
+    card: Card, clips: list[Clip], decisions: Decisions, trained_on: list[bool] | None = None
 ) -> Iterator[Prediction]:
+    outcome, inputs = card.outcome, set(card.front_end.measures) - ({"intelligibility"} if card.has_rater else set())
     predicted, uncertain = decisions.predicted, decisions.uncertain
     for row, clip in enumerate(clips):
         scores, plausible = decisions.scores[row].round(DIGITS).tolist(), decisions.plausible[row].tolist()
@@ -59,6 +61,8 @@ def predictions(
             status, reasons = "unfamiliar", ["it is unlike the training recordings, so the study's score may not hold"]
         if trained_on and trained_on[row]:
             reasons.append("the model was trained on this recording, so this is no test of it")
+        if lacking := not_given(clip.recording.columns, sorted(inputs)):
+            reasons.append(f"no {' or '.join(lacking)} was given, so a typical value stood in")
         place = {"file": clip.recording.file, "start": clip.recording.start, "end": clip.recording.end}
         checks = {"quality": clip.quality.problems, "trained_on": trained_on[row] if trained_on else None}
         yield Prediction.model_validate(place | said | checks | {"status": status, "reason": "; ".join(reasons)})

@@ -1,44 +1,69 @@
 """The study's `private/` folder: what identifies its recordings, kept beside the model and never inside it."""
 
+import hashlib
 import json
+import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from hearwhy.audio.fingerprint import matches
 from hearwhy.core.audio import Array
 from hearwhy.core.errors import InputError
+from hearwhy.core.text import spelling_key
 from hearwhy.findings.leaks import fingerprints
 from hearwhy.findings.records import FORMAT
 from hearwhy.findings.screening import Clip
-from hearwhy.model.card import Card
 
 FOLDER = "private"
 INDEX = "index.json"
 FINGERPRINTS = "fingerprints.safetensors"
 
 
-def save_private(clips: Sequence[Clip], card: Card, study: Path) -> None:
-    folder = study / FOLDER
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """Speakers are kept as salted hashes of their names."""
+
+    fingerprints: Array
+    salt: str
+    speakers: frozenset[str]
+
+    def has_sounds(self, clips: Sequence[Clip]) -> list[bool]:
+        found = {row for row, _ in matches(fingerprints(clips), self.fingerprints)} if clips else set()
+        return [row in found for row in range(len(clips))]
+
+    def has_speaker(self, name: str) -> bool:
+        return speaker_key(name, self.salt) in self.speakers
+
+
+def speaker_key(name: str, salt: str) -> str:
+    return hashlib.sha256((salt + spelling_key(name)).encode(errors="replace")).hexdigest()[:24]
+
+
+def save_private(clips: Sequence[Clip], weights_sha256: str, study: Path) -> None:
+    folder, salt = study / FOLDER, secrets.token_hex(16)
     folder.mkdir(mode=0o700)
-    index = json.dumps({"format": FORMAT, "weights_sha256": card.weights_sha256}).encode()
-    for name, content in (
-        (INDEX, index),
-        (FINGERPRINTS, save({"fingerprints": fingerprints(clips).astype(np.float16)})),
-    ):
+    speakers = sorted({speaker_key(clip.recording.speaker, salt) for clip in clips})
+    index = json.dumps({"format": FORMAT, "weights_sha256": weights_sha256, "salt": salt, "speakers": speakers})
+    files = {INDEX: index.encode(), FINGERPRINTS: save({"fingerprints": fingerprints(clips).astype(np.float16)})}
+    for name, content in files.items():
         (folder / name).touch(mode=0o600)
         (folder / name).write_bytes(content)
 
 
-def training_fingerprints(model_folder: Path, card: Card) -> Array | None:
+def training_set(model_folder: Path, weights_sha256: str) -> TrainingSet | None:
     """None unless this very model's `private/` lies beside it."""
     folder = model_folder.resolve().parent / FOLDER
     try:
-        if json.loads((folder / INDEX).read_bytes())["weights_sha256"] != card.weights_sha256:
+        index = json.loads((folder / INDEX).read_bytes())
+        if index["weights_sha256"] != weights_sha256:
             return None
-        return load_file(folder / FINGERPRINTS)["fingerprints"].astype(np.float32)
+        prints = load_file(folder / FINGERPRINTS)["fingerprints"].astype(np.float32)
+        return TrainingSet(prints, index["salt"], frozenset(index["speakers"]))
     except OSError:
         return None
     except (ValueError, KeyError, SafetensorError):

@@ -1,7 +1,7 @@
 """The small parts that all findings are made of."""
 
 import math
-from typing import Self
+from typing import Self, SupportsFloat
 
 import numpy as np
 from pydantic import BaseModel
@@ -48,7 +48,7 @@ class Notice(Record, frozen=True):
     files: tuple[str, ...] = ()
 
 
-def rounded(value: float) -> float:
+def rounded(value: SupportsFloat) -> float:
     return round(float(value), DIGITS)
 
 

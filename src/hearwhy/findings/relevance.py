@@ -6,6 +6,7 @@ import numpy as np
 
 from hearwhy.attribution.faithfulness import Areas, Faithfulness, mean_areas
 from hearwhy.core.audio import Array
+from hearwhy.core.stft import RATE
 from hearwhy.findings.anonymity import SMALLEST_GROUP
 from hearwhy.findings.explanation import Explained
 from hearwhy.findings.records import Record, rounded
@@ -51,6 +52,13 @@ def sample_rows(design: Design, decisions: Decisions) -> tuple[list[int], list[i
     return shown + wrong, right[len(shown) :], right
 
 
+def sample_speakers(design: Design, most: int) -> list[int]:
+    """One recording each of up to this many speakers, whatever was predicted for them."""
+    return list(
+        _one_per_speaker(np.random.default_rng(design.seed).permutation(len(design.truth)), design)[:most].tolist()
+    )
+
+
 def corpus_relevance(right: Sequence[Explained], shown: Sequence[Explained], shown_speakers: int) -> CorpusRelevance:
     """`right` are recordings that were predicted rightly, of different speakers within a target."""
     profiles = []
@@ -65,7 +73,7 @@ def corpus_relevance(right: Sequence[Explained], shown: Sequence[Explained], sho
     overall = Faithfulness.of(own, mean_areas([t.random for t in tests]), mean_areas([t.loudness for t in tests]))
     return CorpusRelevance(
         method=shown[0].explanation.method,
-        band_edges_hz=[*BAND_EDGES_HZ, int(shown[0].attribution.axes[0].centres[-1])],
+        band_edges_hz=[*BAND_EDGES_HZ, RATE // 2],
         profiles=profiles,
         faithfulness=overall if shown_speakers >= SMALLEST_GROUP else None,
         tested=len(tests),
@@ -77,5 +85,6 @@ def _one_per_speaker(rows: Array, design: Design) -> Array:
 
 
 def _by_band(explained: Explained) -> Array:
-    attribution = explained.attribution
-    return np.add.reduceat(attribution.values.sum(axis=1), np.searchsorted(attribution.axes[0].centres, BAND_EDGES_HZ))
+    assert explained.attribution
+    values, (rows, _) = explained.attribution.values, explained.attribution.axes
+    return np.bincount(np.digitize(rows.centres, BAND_EDGES_HZ) - 1, values.sum(axis=1), len(BAND_EDGES_HZ))

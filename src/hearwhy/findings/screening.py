@@ -10,7 +10,7 @@ from hearwhy.audio.presence import require_speech
 from hearwhy.audio.quality import Quality, check_quality
 from hearwhy.core.audio import Array, Audio
 from hearwhy.core.errors import UnusableAudio
-from hearwhy.core.recording import Recording
+from hearwhy.core.recording import Recording, Utterance
 from hearwhy.core.stft import RATE
 from hearwhy.parallel.workers import in_processes
 
@@ -35,6 +35,9 @@ class Clip:
 
     def speech(self) -> Audio:
         return self.held or self.audio().crop(self.start, self.end)
+
+    def utterance(self) -> Utterance:
+        return Utterance(self.speech(), self.recording)
 
 
 def screen(recording: Recording) -> Clip | UnusableAudio:

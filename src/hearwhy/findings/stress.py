@@ -1,12 +1,14 @@
 """How many decisions change when the same recording is made a little differently."""
 
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 
 import numpy as np
 
 from hearwhy.audio import augment
 from hearwhy.audio.activity import speech_only
 from hearwhy.core.audio import Array, Audio
+from hearwhy.core.recording import Utterance
 from hearwhy.findings.records import Estimate, Notice, Record, rounded
 from hearwhy.findings.screening import Clip
 from hearwhy.model.model import Model
@@ -42,9 +44,12 @@ def stress_folds(design: Design, clips: Sequence[Clip], models: Sequence[Model],
     """For each fold, (flipped, unfamiliar) by stress and recording, from the model that never heard the speaker."""
     random = np.random.default_rng(design.seed)
     for fold, model in enumerate(models):
-        originals = [_opening(clips[row]) for row in rows if design.folds[row] == fold]
+        chosen = [clips[row] for row in rows if design.folds[row] == fold]
+        originals = [_opening(clip) for clip in chosen]
         changed = [change(audio, random) for _, change in STRESSES.values() for audio in originals]
-        decisions = model.hear(map(speech_only, originals + changed))
+        decisions = model.hear(
+            map(Utterance, map(speech_only, originals + changed), cycle(c.recording for c in chosen))
+        )
         predicted, unfamiliar = (
             values.reshape(len(STRESSES) + 1, len(originals)) for values in (decisions.predicted, decisions.unfamiliar)
         )

@@ -8,30 +8,43 @@ from hearwhy.findings.chance import ChanceTest
 from hearwhy.findings.comparison import Contender
 from hearwhy.findings.corpus_summary import CorpusSummary
 from hearwhy.findings.embedding_map import EmbeddingMap
+from hearwhy.findings.measure_evidence import CorpusMeasures
 from hearwhy.findings.records import FORMAT, Notice, Record
 from hearwhy.findings.relevance import CorpusRelevance
 from hearwhy.findings.scores import Scores
 from hearwhy.findings.shortcuts import Audit
 from hearwhy.findings.stress import Stress
+from hearwhy.findings.vote import VoteScores
 
 
 class Provenance(Record, frozen=True):
     """`depths` is how many layers of each encoder the final model runs.
 
-    `inner_loss` is the mean over folds of the leave-one-speaker-out error within the training fold. It never sees a
-    tested speaker, so it is the figure to choose a recipe by.
+    `inner_loss` is the mean over folds of the squared error on training speakers that were held out. It never sees a
+    tested speaker, so it is the figure to choose a recipe by. `measures` were taken for `tasks`.
     """
 
     recipe: str
     settings: dict[str, Any]
     encoders: list[str]
     depths: list[int]
+    measures: list[str]
+    tasks: list[str]
     inner_loss: float
     folds: int
     seed: int
     resamples: int
     device: str
     versions: dict[str, str]
+
+
+class Learning(Record, frozen=True):
+    """One fold's curves, with a value for each epoch. `best_epoch` counts from 1."""
+
+    training_loss: list[float]
+    validation_loss: list[float]
+    validation_score: list[float]
+    best_epoch: int
 
 
 class Balance(Record, frozen=True):
@@ -57,7 +70,10 @@ class StudyFindings(Scores, frozen=True):
     audit: Audit | None
     stress: list[Stress]
     balance: Balance | None
-    relevance: CorpusRelevance
+    vote: VoteScores | None
+    learning: list[Learning]
+    relevance: CorpusRelevance | None
+    measure_relevance: CorpusMeasures | None
     embedding_map: EmbeddingMap | None
     corpus: CorpusSummary
     skipped: list[Skipped]

@@ -2,13 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from hearwhy.core.errors import unknown
-from hearwhy.core.text import spelling_key
+from hearwhy.core.text import number, spelling_key
 
+SEXES = {"f": 1.0, "m": 0.0}
 DDK_TRIALS = ("pa", "ta", "ka", "pataka")
 # Each task, and the family whose measures it gets.
 TASKS = {
@@ -47,6 +48,19 @@ class Measure:
     modelled: tuple[str, ...] = ()
     needs: str | None = None
 
+    @property
+    def name_in_text(self) -> str:
+        return self.title if self.title[:2].isupper() else self.title[0].lower() + self.title[1:]
+
+    def shown(self, value: float) -> str:
+        """With its unit, to three figures."""
+        if self.name == "sex":
+            return "female" if value == 1 else "male" if value == 0 else f"{value:.0%} female"
+        figure = f"{value:.0f}" if abs(value) >= 100 else f"{round(value, 2) + 0:.3g}"
+        return figure.replace("-", "−") + {"%": "%", "count": "", "rating": "", "points": ""}.get(
+            self.unit, f" {self.unit}"
+        )
+
 
 MEASURES = {
     name: Measure(name=name, settings=group["settings"], valid=group["valid"], tasks=group["tasks"], **entry)
@@ -77,3 +91,9 @@ def find_trials(names: str | Sequence[str]) -> tuple[str, ...]:
 
 def measures_of(task: str) -> list[str]:
     return [name for name, measure in MEASURES.items() if TASKS[task] in measure.tasks]
+
+
+def not_given(columns: Mapping[str, str], names: Sequence[str]) -> list[str]:
+    """The manifest columns that these measures need, and this row lacks."""
+    needed = (column for name in names if (column := MEASURES[name].needs))
+    return [name for name in needed if columns.get(name) not in SEXES and number(columns.get(name, "")) is None]

@@ -82,5 +82,7 @@ def _interpolator(room: int) -> Array:
     reach = np.where(distance <= 0, GRID - below + depth, below + depth + 1 - GRID)
     weights = np.sinc(distance) * np.cos(np.pi * distance / reach / 2) ** 2 * (np.abs(distance) < reach)
     apart = np.abs(distance)
-    cubic = np.where(apart < 1, (1.5 * apart - 2.5) * apart**2 + 1, (1 - apart / 2) * (apart - 1) * (apart - 2) * (apart < 2))
+    cubic = np.where(
+        apart < 1, (1.5 * apart - 2.5) * apart**2 + 1, (1 - apart / 2) * (apart - 1) * (apart - 2) * (apart < 2)
+    )
     return np.select([depth > 2, depth == 2], [weights, cubic], (1 - apart).clip(min=0))

@@ -99,11 +99,13 @@ def _trials(take: Take, segmenter: Segmenter) -> list[Measured]:
     else:
         shortest = take.thresholds.shortest_syllable_s
         syllables = Tier("syllables", tuple(s for s in segmenter(take.speech).spans if s.end - s.start >= shortest))
-    trials = ddk.split_trials(syllables.spans, one_task=take.task != "ddk" and not take.trials, expected=len(take.trials))
+    trials = ddk.split_trials(
+        syllables.spans, one_task=take.task != "ddk" and not take.trials, expected=len(take.trials)
+    )
     names: Sequence[str] = ["ddk" if take.trials else take.task] * len(trials)
     if "syllables" in take.marked and (marked := take.marked.get("trials")) and marked.spans:
         trials = ddk.marked_trials(syllables.spans, marked.spans)
-        names = [task if (task := known_task(s.label)) in DDK_TRIALS else names[0] for s in marked.spans]  # type: ignore[misc]
+        names = [task if (task := known_task(s.label)) in DDK_TRIALS else names[0] for s in marked.spans]
     note = ""
     if len(take.trials) == len(trials):
         names = take.trials

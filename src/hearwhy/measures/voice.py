@@ -1,6 +1,7 @@
 """Pitch, level and voice quality."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from hearwhy.measures.readings import Readings
 
 FLOOR_HZ, CEILING_HZ = 75, 600
 DEEP_FLOOR_HZ, DEEP_BELOW_HZ = 50, 78
-CLEAR_PEAK_DB = 10.0
+CLEAR_PEAK_DB, FAINTEST_PEAK_DB = 10.0, 4.0
 SHORTEST_S = 0.15
 LEAST_VOICED_S, LEAST_VOICED_SHARE = 0.1, 0.1
 SPEECH_WITHIN_DB, LEVEL_FLOOR_DB = 25.0, 50.0
@@ -30,12 +31,25 @@ def prominence_of(sound: Sound) -> cepstrum.Prominence:
 def adult_pitch(sound: Sound, prominence: cepstrum.Prominence) -> Pitch:
     """With Praat's usual limits, unless the cepstrum shows a voice that lies under them."""
     usual = sound.pitch(FLOOR_HZ, CEILING_HZ)
+    if _is_ringing(usual, prominence, sound.audio.duration):
+        return replace(usual, hertz=np.zeros_like(usual.hertz))
     clear = prominence.hertz[prominence.heights > CLEAR_PEAK_DB]
     if len(clear) < len(prominence.hertz) / 4 or (deep := float(np.median(clear))) >= DEEP_BELOW_HZ:
         return usual
     # A rough or high voice has cepstral peaks at a half or a third of its pitch too.
     is_multiple = len(usual.voiced) > len(usual.hertz) / 3 and 1.8 < np.median(usual.voiced) / deep < 3.3
     return usual if is_multiple else sound.pitch(DEEP_FLOOR_HZ, CEILING_HZ)
+
+
+def _is_ringing(pitch: Pitch, prominence: cepstrum.Prominence, duration: float) -> bool:
+    """A whisper's first formant can pass for a pitch, but it has no harmonics to raise a cepstral peak."""
+    if not len(pitch.voiced):
+        return False
+    seconds = (
+        duration / 2 + (np.arange(len(prominence.heights)) - len(prominence.heights) / 2) * cepstrum.HOP / cepstrum.RATE
+    )
+    heights = np.interp(pitch.seconds[pitch.hertz > 0], seconds, prominence.heights)
+    return bool(np.quantile(heights, 0.75) < FAINTEST_PEAK_DB)
 
 
 def is_voiced(pitch: Pitch, sounding_s: float) -> bool:

@@ -10,7 +10,7 @@ from torch import Tensor
 from hearwhy.core.audio import Array
 from hearwhy.core.errors import InputError
 from hearwhy.core.view import Views
-from hearwhy.networks.base import Network
+from hearwhy.networks.base import Example, Network
 
 CPU_BATCH_FRAMES = 3000  # larger batches fall out of the processor's cache
 GPU_BATCH_FRAMES = 60_000
@@ -35,15 +35,31 @@ def frames_of(views: Views) -> int:
     return next(iter(views.values())).values.shape[-1]
 
 
+def window_shares(windows: Sequence[Views]) -> list[float]:
+    """Each window's weight in the recording's score."""
+    frames = [frames_of(views) for views in windows]
+    return [count / sum(frames) for count in frames]
+
+
+def as_example(views: Views) -> dict[str, Array]:
+    return {
+        name: values for key, view in views.items() for name, values in {key: view.values, **view.companions}.items()
+    }
+
+
 def collate(windows: Sequence[Views], device: torch.device) -> dict[str, Tensor]:
-    lengths = [frames_of(views) for views in windows]
-    tensors = {"frames": torch.tensor(lengths)}
-    for row, views in enumerate(windows):
-        for view_name, view in views.items():
-            for name, values in {view_name: view.values, **view.companions}.items():
-                if name not in tensors:
-                    tensors[name] = torch.zeros(len(windows), *values.shape[:-1], max(lengths))
-                tensors[name][row, ..., : lengths[row]] = torch.from_numpy(values)
+    return pad([as_example(views) for views in windows], device)
+
+
+def pad(examples: Sequence[Example], device: torch.device) -> dict[str, Tensor]:
+    tensors: dict[str, Tensor] = {}
+    for name, first in examples[0].items():
+        lengths = [each[name].shape[-1] for each in examples]
+        batch = np.zeros((len(examples), *first.shape[:-1], max(lengths)), dtype=np.float32)
+        for row, each in zip(batch, examples, strict=True):
+            row[..., : each[name].shape[-1]] = each[name]
+        tensors |= {name: torch.from_numpy(batch), f"{name}_frames": torch.tensor(lengths)}
+        tensors.setdefault("frames", tensors[f"{name}_frames"])
     return {name: tensor.to(device) for name, tensor in tensors.items()}
 
 
@@ -78,7 +94,7 @@ def embed(network: Network, recordings: Iterable[Iterable[Views]]) -> Iterator[A
 
 @torch.no_grad()
 def _run(network: Network, waiting: list[tuple[_Mean, Views]]) -> None:
-    device = network.head.weight.device
+    device = network.device
     queue = sorted(waiting, key=lambda pair: -frames_of(pair[1]))
     while queue:
         size = max(1, batch_frames(device) // frames_of(queue[0][1]))

@@ -1,64 +1,71 @@
-"""Embeddings kept between studies, under a hash of the sound and of all that turned it into numbers."""
+"""Arrays kept between studies, under a hash of the sound and of all that turned it into numbers."""
 
 import hashlib
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from platformdirs import user_cache_path
+from torch import Tensor
 
 from hearwhy.core.audio import Array
-from hearwhy.core.view import Views
-from hearwhy.model.batching import embed
-from hearwhy.model.frontend import FrontEnd
-from hearwhy.networks.pooled import PooledEncoder
+from hearwhy.core.version import VERSION
 
 REVISION = 1  # raise it when the same weights and settings start to give other numbers
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("HEARWHY_CACHE") or user_cache_path("hearwhy")) / "embeddings"
+def cache_folder(kind: str) -> Path:
+    return Path(os.environ.get("HEARWHY_CACHE") or user_cache_path("hearwhy")) / kind
 
 
-def cached_embeddings(
-    network: PooledEncoder, front_end: FrontEnd, keys: Sequence[str], windows: Callable[[int], Iterable[Views]]
-) -> Iterator[Array]:
-    """The embedding for each key, in order. `windows(index)` is called only for those that are not in the cache."""
-    folder = cache_folder() / _network_key(network, front_end)
-    known = {key: _read(folder / f"{key}.npy", network.head.in_features) for key in keys}
-    first_at = {key: index for index, key in reversed(list(enumerate(keys))) if known[key] is None}
-    fresh = embed(network, map(windows, sorted(first_at.values())))
-    for key in keys:
-        embedding = known[key]
-        if embedding is None:
-            embedding = known[key] = next(fresh)
-            _write(folder / f"{key}.npy", embedding)
-        yield embedding
-
-
-def _network_key(network: PooledEncoder, front_end: FrontEnd) -> str:
-    configs = [(encoder.config, encoder.depth) for encoder in network.spec.encoders]
-    digest = hashlib.sha256(repr((REVISION, front_end, network.spec.pooling, configs)).encode())
-    for tensor in network.encoders.state_dict().values():
-        digest.update(tensor.cpu().contiguous().numpy().data)
+def content_key(*parts: object) -> str:
+    """Of arrays, mappings of tensors, and anything whose repr tells it whole."""
+    digest = hashlib.sha256(f"{VERSION} {REVISION}".encode())
+    for part in parts:
+        for each in part.values() if isinstance(part, Mapping) else [part]:
+            value = each.detach().cpu().numpy() if isinstance(each, Tensor) else each
+            digest.update(np.ascontiguousarray(value).data if isinstance(value, np.ndarray) else repr(value).encode())
     return digest.hexdigest()[:32]
 
 
-def _read(path: Path, size: int) -> Array | None:
-    with suppress(OSError, ValueError, EOFError):
-        embedding: Array = np.load(path, allow_pickle=False)
-        return embedding if embedding.shape == (size,) else None
-    return None
-
-
-def _write(path: Path, embedding: Array) -> None:
-    """An embedding can identify a voice, so only its owner may read it. A cache that cannot be written is no error."""
+def write_private(path: Path, content: bytes) -> bool:
+    """The cache can identify a voice, so only its owner may read it. One that cannot be written is no error."""
     with suppress(OSError):
         for folder in (path.parent.parent, path.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            np.save(file, embedding)
+            file.write(content)
         Path(file.name).replace(path)
+        return True
+    return False
+
+
+@dataclass(frozen=True)
+class ArrayCache:
+    folder: Path
+
+    def read(self, key: str) -> Array | None:
+        with suppress(OSError, ValueError, EOFError):
+            return np.asarray(np.load(self.folder / f"{key}.npy", allow_pickle=False))
+        return None
+
+    def write(self, key: str, values: Array) -> bool:
+        np.save(buffer := BytesIO(), values)
+        return write_private(self.folder / f"{key}.npy", buffer.getvalue())
+
+    def each(self, keys: Sequence[str], compute: Callable[[list[int]], Iterable[Array]]) -> Iterator[Array]:
+        """The array for each key, in order. `compute` is given the indices of those that are not in the cache."""
+        known = {key: self.read(key) for key in keys}
+        first_at = {key: index for index, key in reversed(list(enumerate(keys))) if known[key] is None}
+        fresh = iter(compute(sorted(first_at.values())))
+        for key in keys:
+            values = known[key]
+            if values is None:
+                values = known[key] = next(fresh)
+                self.write(key, values)
+            yield values

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from hearwhy.core.outcome import Outcome
 from hearwhy.core.version import VERSION
 from hearwhy.model.frontend import FrontEnd
-from hearwhy.networks.pooled import PooledSpec
+from hearwhy.networks.kinds import Spec
 
 FORMAT = 1
 COVERAGE = 0.9
@@ -24,18 +24,24 @@ class Limits(BaseModel, frozen=True, extra="forbid"):
 
 
 class Card(BaseModel, frozen=True, extra="forbid"):
-    """`centre` and `spread` are the mean and SD of a numeric label. `cautions` are its study's warning codes."""
+    """`centre` and `spread` are the mean and SD of a numeric label. `cautions` are its study's warning codes.
+
+    With `vote`, a person's recordings are also decided together. `has_rater` says that a model of intelligibility is
+    saved with this one, and rates the recordings that come without a rating.
+    """
 
     format: int = FORMAT
     hearwhy: str = VERSION
     recipe: str = ""
     outcome: Outcome
     front_end: FrontEnd
-    network: PooledSpec
+    network: Spec
     limits: Limits
     centre: float = 0.0
     spread: float = 1.0
     method: str = "integrated-gradients"
+    vote: bool = False
+    has_rater: bool = False
     simulated: bool = False
     cautions: tuple[str, ...] = ()
     weights_sha256: str = ""

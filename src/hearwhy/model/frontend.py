@@ -1,7 +1,8 @@
 """From speech to the views a network is shown. Its settings are saved with the weights."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Literal
 
@@ -9,32 +10,59 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from hearwhy.audio.activity import short_time_power
-from hearwhy.core.audio import Audio
+from hearwhy.core.audio import Array, Audio
+from hearwhy.core.recording import Utterance
 from hearwhy.core.stft import HOP, RATE, SPEECH_RMS
-from hearwhy.core.view import Views
+from hearwhy.core.view import Axis, View, Views
+from hearwhy.parallel.workers import in_processes
+from hearwhy.views.mel import mel
 from hearwhy.views.spectrogram import spectrogram
 
 PAUSE_BELOW = 0.05  # of the mean power
 
 
 class FrontEnd(BaseModel, frozen=True, extra="forbid"):
-    """Speech longer than `window_s` is split into equal windows, none of which is dropped."""
+    """Speech longer than `window_s` is split into equal windows, none of which is dropped.
 
-    view: Literal["spectrogram"] = "spectrogram"
+    `measures` are taken of the whole recording, for its own task or else for `task`, and go with every window.
+    """
+
+    view: Literal["spectrogram", "mel"] | None = "spectrogram"
     window_s: float = Field(default=10.0, ge=1, le=29)
     top_hz: float = 7200.0  # above it, resamplers and codecs differ more than voices do
     phase: bool = False
+    measures: tuple[str, ...] = ()
+    task: str = "speech"
 
-    def windows(self, speech: Audio) -> Iterator[Views]:
+    def windows(self, speech: Audio, measures: Array | None = None) -> Iterator[Views]:
         """`speech` is at 16 kHz, without the silence around it. The windows' frames join up into one time axis."""
         assert speech.rate == RATE
+        beside = {} if measures is None else {"measures": _measure_view(measures, speech)}
+        if self.view is None:
+            yield beside
+            return
         centre, gain = float(speech.samples.mean()), SPEECH_RMS / _active_rms(speech)
         frames = len(speech.samples) // HOP + 1
         count = math.ceil(speech.duration / self.window_s)
         for first, last in pairwise(np.linspace(0, frames, count + 1).round().astype(int)):
             part = speech.cut(first * HOP, last * HOP - 1)
-            levelled = part.with_samples((part.samples - centre) * gain)
-            yield {self.view: spectrogram(levelled, top_hz=self.top_hz, phase=self.phase)}
+            yield {self.view: self._view(part.with_samples((part.samples - centre) * gain)), **beside}
+
+    def measure(self, utterances: Sequence[Utterance]) -> Iterator[Array]:
+        from hearwhy.model.measuring import MEASURING_S, measure_vector  # Praat is loaded only where it is used
+
+        work_s = MEASURING_S * sum(each.speech.duration for each in utterances)
+        return in_processes(partial(measure_vector, names=self.measures, task=self.task), utterances, work_s=work_s)
+
+    def _view(self, audio: Audio) -> View:
+        if self.view == "mel":
+            return mel(audio, top_hz=self.top_hz)
+        return spectrogram(audio, top_hz=self.top_hz, phase=self.phase)
+
+
+def _measure_view(measures: Array, speech: Audio) -> View:
+    axes = Axis(np.arange(len(measures)), "measure"), Axis(np.array([speech.offset + speech.duration / 2]), "s")
+    return View(measures[:, None], axes, np.full((1, 1), np.nan), np.ones((len(measures), 1), dtype=bool))
 
 
 def _active_rms(speech: Audio) -> float:

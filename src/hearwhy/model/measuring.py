@@ -13,10 +13,9 @@ from hearwhy.core.recording import Recording, Utterance
 from hearwhy.core.text import number
 from hearwhy.core.tier import Tier
 from hearwhy.corpora.textgrid import UnusableTextGrid, read_textgrid, textgrid_of
-from hearwhy.measures.catalogue import MEASURES, TASKS, find_trials, known_task
+from hearwhy.measures.catalogue import SEXES, TASKS, find_trials, known_task
 from hearwhy.measures.take import Take, measure_take
 
-SEXES = {"f": 1.0, "m": 0.0}
 MEASURING_S = 0.03  # for each second of sound
 
 
@@ -60,10 +59,11 @@ def measure_vector(utterance: Utterance, names: Sequence[str], task: str) -> Arr
     return np.array([np.mean(values) for values in found], dtype=np.float32)
 
 
-def not_given(columns: Mapping[str, str], names: Sequence[str]) -> list[str]:
-    """The manifest columns that these inputs need, and this row lacks."""
-    needed = (column for name in names if (column := MEASURES[name].needs))
-    return [name for name in needed if columns.get(name) not in SEXES and number(columns.get(name, "")) is None]
+def measured_from(recording: Recording, task: str) -> tuple[object, ...]:
+    """All but the sound that `measure_vector` depends on."""
+    columns, path = recording.columns, textgrid_of(recording)
+    marks = path.read_bytes() if path and path.is_file() else path
+    return task_of(columns, task), marks, *map(columns.get, ("sex", "intelligibility", "calibration_db", "trials"))
 
 
 def _at_own_rate(speech: Audio) -> Audio:

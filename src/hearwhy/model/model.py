@@ -6,7 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from hearwhy.core.audio import Array, Audio
+from hearwhy.core.audio import Array
+from hearwhy.core.recording import Utterance
+from hearwhy.core.view import Views
 from hearwhy.model.batching import embed
 from hearwhy.model.card import Card
 from hearwhy.model.familiarity import Familiarity
@@ -50,12 +52,33 @@ class Model:
     card: Card
     network: Network
     familiarity: Familiarity
+    rater: "Model | None" = None
 
-    def embed(self, speeches: Iterable[Audio]) -> Iterator[Array]:
-        return embed(self.network, map(self.card.front_end.windows, speeches))
+    def windows(self, utterances: Iterable[Utterance]) -> Iterator[Iterable[Views]]:
+        """For each recording, its windows."""
+        front_end = self.card.front_end
+        if not front_end.measures:
+            return (front_end.windows(each.speech) for each in utterances)
+        heard = self.rater.rated(list(utterances)) if self.rater else list(utterances)
+        return map(front_end.windows, (each.speech for each in heard), front_end.measure(heard))
 
-    def hear(self, speeches: Iterable[Audio]) -> Decisions:
-        return self.decide(np.array(list(self.embed(speeches))).reshape(-1, self.network.head.in_features))
+    def hear(self, utterances: Iterable[Utterance]) -> Decisions:
+        embeddings = list(embed(self.network, self.windows(utterances)))
+        return self.decide(np.array(embeddings).reshape(-1, self.network.head.in_features))
+
+    def ratings(self, utterances: Iterable[Utterance]) -> list[float | None]:
+        """The expected level on the model's scale, or None for a recording unlike those it knows."""
+        decisions = self.hear(utterances)
+        levels = decisions.scores @ np.array(self.card.outcome.classes or [1], dtype=float)
+        return [
+            None if unlike else round(float(level), 4)
+            for level, unlike in zip(levels, decisions.unfamiliar, strict=True)
+        ]
+
+    def rated(self, utterances: Sequence[Utterance]) -> list[Utterance]:
+        """With this model's rating as the `intelligibility` of those that have none."""
+        ratings = iter(self.ratings(each for each in utterances if not each.is_rated))
+        return [each if each.is_rated else each.with_columns(intelligibility=next(ratings)) for each in utterances]
 
     def decide(self, embeddings: Array) -> Decisions:
         weight, bias = (each.detach().cpu().numpy().astype(np.float64) for each in self.network.head.parameters())

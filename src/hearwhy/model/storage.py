@@ -2,36 +2,81 @@
 
 import hashlib
 import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from pydantic import BaseModel
 from safetensors import SafetensorError
 from safetensors.torch import load, save
+from torch import Tensor
 
 from hearwhy.core.errors import InputError
 from hearwhy.model.card import FORMAT, Card
 from hearwhy.model.familiarity import Familiarity
 from hearwhy.model.model import Model
-from hearwhy.networks.pooled import PooledEncoder
+from hearwhy.networks.kinds import build_network
 
 CARD = "card.json"
 WEIGHTS = "weights.safetensors"
+RATER = "intelligibility"
 FAMILIARITY = "familiarity."
+OTHER_USES = {"frame-lstm": "finds syllables, and is for `hearwhy measure --segmenter`"}
+AnyCard = TypeVar("AnyCard", bound=BaseModel)
 
 
 def save_model(model: Model, folder: Path) -> Card:
+    familiarity = {FAMILIARITY + name: np.ascontiguousarray(each) for name, each in asdict(model.familiarity).items()}
+    tensors = model.network.state_dict() | {name: torch.from_numpy(each) for name, each in familiarity.items()}
+    card = save_folder(model.card.model_copy(update={"has_rater": bool(model.rater)}), tensors, folder)
+    if model.rater:
+        save_model(model.rater, folder / RATER)
+    return card
+
+
+def load_model(path: Path, device: torch.device) -> Model:
+    folder = model_folder(path)
+    with open_folder(folder) as (stored, tensors):
+        if use := OTHER_USES.get(stored["network"]["kind"]):
+            raise InputError(f"The model in {folder} {use}. Name a model that scores whole recordings.")
+        card, names = Card.model_validate(stored), [name for name in tensors if name.startswith(FAMILIARITY)]
+        familiarity = Familiarity(**{name.removeprefix(FAMILIARITY): tensors.pop(name).numpy() for name in names})
+        network = build_network(card.network)
+        network.load_state_dict(tensors)
+    rater = load_model(folder / RATER, device) if card.has_rater else None
+    return Model(card, network.to(device).eval().requires_grad_(False), familiarity, rater)
+
+
+def save_folder(card: AnyCard, tensors: Mapping[str, Tensor], folder: Path) -> AnyCard:
     """Returns the card as saved, which names the weights by their hash."""
-    tensors = {name: tensor.cpu().contiguous() for name, tensor in model.network.state_dict().items()}
-    for name, array in asdict(model.familiarity).items():
-        tensors[FAMILIARITY + name] = torch.from_numpy(np.ascontiguousarray(array))
-    weights = save(tensors)
-    card = model.card.model_copy(update={"weights_sha256": hashlib.sha256(weights).hexdigest()})
+    weights = save({name: tensor.cpu().contiguous() for name, tensor in tensors.items()})
+    card = card.model_copy(update={"weights_sha256": hashlib.sha256(weights).hexdigest()})
     folder.mkdir(parents=True)
     (folder / WEIGHTS).write_bytes(weights)
     (folder / CARD).write_text(card.model_dump_json(indent=2), encoding="utf-8")
     return card
+
+
+@contextmanager
+def open_folder(folder: Path) -> Iterator[tuple[dict[str, Any], dict[str, Tensor]]]:
+    """The card and the tensors. What goes wrong in building a model from them is told as damage."""
+    try:
+        stored = json.loads((folder / CARD).read_bytes())
+        if stored["format"] > FORMAT:
+            raise InputError(f"{folder} was saved by a later hearwhy (format {stored['format']}). Upgrade hearwhy.")
+        weights = (folder / WEIGHTS).read_bytes()
+        if hashlib.sha256(weights).hexdigest() != stored["weights_sha256"]:
+            raise ValueError(f"{WEIGHTS} is not the file that {CARD} describes")
+        yield stored, load(weights)
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"The model in {folder} is damaged ({cause}). Copy it again, or rerun its study.") from None
 
 
 def model_folder(path: Path) -> Path:
@@ -42,25 +87,3 @@ def model_folder(path: Path) -> Path:
     several = sorted(str(card.parent) for card in path.glob(f"*/model/{CARD}"))
     cure = f"Name one of: {', '.join(several)}." if several else "Name the model/ folder that `hearwhy study` wrote."
     raise InputError(f"{path} is not a hearwhy model. {cure}")
-
-
-def load_model(path: Path, device: torch.device) -> Model:
-    folder = model_folder(path)
-    try:
-        stored = json.loads((folder / CARD).read_bytes())
-        if stored["format"] > FORMAT:
-            raise InputError(f"{folder} was saved by a later hearwhy (format {stored['format']}). Upgrade hearwhy.")
-        card, weights = Card.model_validate(stored), (folder / WEIGHTS).read_bytes()
-        if hashlib.sha256(weights).hexdigest() != card.weights_sha256:
-            raise ValueError(f"{WEIGHTS} is not the file that {CARD} describes")
-        tensors = load(weights)
-        names = [name for name in tensors if name.startswith(FAMILIARITY)]
-        familiarity = Familiarity(**{name.removeprefix(FAMILIARITY): tensors.pop(name).numpy() for name in names})
-        network = PooledEncoder(card.network)
-        network.load_state_dict(tensors)
-    except InputError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"The model in {folder} is damaged ({cause}). Copy it again, or rerun its study.") from None
-    return Model(card, network.to(device).eval().requires_grad_(False), familiarity)

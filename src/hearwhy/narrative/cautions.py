@@ -3,12 +3,13 @@
 from hearwhy.findings.records import Notice
 from hearwhy.model.card import Card
 
+SIMULATED = Notice(
+    code="simulated", message="The model was trained on simulated voices, and says nothing about a real one."
+)
+
 
 def model_cautions(card: Card) -> list[Notice]:
-    simulated = Notice(
-        code="simulated", message="The model was trained on simulated voices, and says nothing about a real one."
-    )
-    return [simulated] * card.simulated + [Notice(code=code, message=_caution(code)) for code in card.cautions]
+    return [SIMULATED] * card.simulated + [Notice(code=code, message=_caution(code)) for code in card.cautions]
 
 
 def _caution(code: str) -> str:

@@ -4,12 +4,15 @@ from hearwhy.attribution.faithfulness import Faithfulness
 from hearwhy.core.outcome import Outcome
 from hearwhy.findings.explanation import Explanation
 from hearwhy.findings.words import ExplanationWords
+from hearwhy.narrative.measures import tell_evidence
 from hearwhy.narrative.phrases import percent, sentences
 
 
 def tell_explanation(explanation: Explanation, outcome: Outcome, *, truth: str | None = None) -> ExplanationWords:
     target = f"a {explanation.target} {outcome.column}" if outcome.is_number else f"“{explanation.target}”"
-    if explanation.regions:
+    if explanation.evidence:
+        evidence = tell_evidence(explanation.evidence, target)
+    elif explanation.regions:
         top = explanation.regions[0]
         evidence = f"The strongest evidence for {target} lies at {top.label}, which holds {top.share:.0%} of it."
     else:

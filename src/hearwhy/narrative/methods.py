@@ -1,28 +1,38 @@
 """A methods paragraph that can go into a paper."""
 
-from hearwhy.findings.study import StudyFindings
+from collections.abc import Mapping
+from typing import Any
+
+from hearwhy.findings.study import Provenance, StudyFindings
+from hearwhy.measures.catalogue import MEASURES
 from hearwhy.narrative.phrases import counted, joined, sentences
+
+CHOSEN_BY = {"macro-f1": "macro-F1", "uar": "UAR", "loss": "loss"}
 
 
 def methods_paragraph(findings: StudyFindings) -> str:
     made, is_number = findings.provenance, findings.outcome.is_number
-    kind = "simulated " * findings.simulated
-    encoders = joined(
-        f"{name} ({counted(depth, 'layer')})" for name, depth in zip(made.encoders, made.depths, strict=True)
+    kind, augmentation = "simulated " * findings.simulated, made.settings["augmentation"]
+    changes = (
+        augmentation["changes"] if augmentation["copies"] and made.settings["network"]["kind"] != "measures" else []
     )
-    changes = made.settings["augmentation"]["changes"] if made.settings["augmentation"]["copies"] else []
+    doubt = "intervals" if is_number else "calibration"
     return sentences(
         f"{counted(findings.recordings, kind + 'recording')} of {counted(findings.speakers, 'speaker')} were analysed "
         f"with the recipe “{made.recipe}”.",
-        f"Each was limited to {made.settings['front_end']['top_hz']:.0f} Hz, cut from its first speech sound "
-        "to its last, and brought to one level.",
-        f"The frozen encoder{'s' * (len(made.encoders) > 1)} {encoders} ran at its true length, and the mean and SD of "
-        f"each layer went to a ridge {'regression' if is_number else 'classifier with equally weighted classes'}.",
+        "Each was resampled to 16 kHz and cut from its first speech sound to its last.",
+        f"The model read {joined(MEASURES[name].name_in_text for name in made.measures)}, measured as for the task"
+        f"{'s' * (len(made.tasks) > 1)} {joined(made.tasks)}."
+        if made.measures
+        else "",
+        _network(made, "regression" if is_number else "classifier with equally weighted classes"),
         f"Training recordings were augmented ({joined(changes)})." if changes else "",
         f"Overlap weights balanced {joined(findings.balance.columns)} in training." if findings.balance else "",
         f"Scores are out of fold, from {made.folds} stratified folds grouped by speaker (seed {made.seed}).",
-        f"The number of layers, the penalty and the {'intervals' if is_number else 'calibration'} were fitted "
-        "inside each training fold, by leaving out one speaker at a time.",
+        _training(made.settings["training"], doubt, is_number=is_number)
+        if findings.learning
+        else f"The {'number of layers, the ' * bool(made.encoders)}penalty and the {doubt} were fitted inside each "
+        "training fold, by leaving out one speaker at a time.",
         "A last model, fitted to all recordings in the same way, was scored once on the test corpus."
         if findings.test
         else "",
@@ -31,3 +41,34 @@ def methods_paragraph(findings: StudyFindings) -> str:
         f"Software: {joined(f'{name} {number}' for name, number in made.versions.items())}, on the "
         f"{'CPU' if made.device == 'cpu' else 'GPU'}.",
     )
+
+
+def _training(training: Mapping[str, Any], doubt: str, *, is_number: bool) -> str:
+    loss, chosen_by = ("smooth L1", "loss") if is_number else (training["loss"], CHOSEN_BY[training["select_by"]])
+    return (
+        f"Training minimised the {loss} loss with {training['optimiser'].replace('adam', 'Adam').replace('w', 'W')} "
+        f"for up to {training['epochs']} epochs, in batches of {training['batch']}, at a learning rate of "
+        f"{training['learning_rate']:g} on a {training['schedule']} schedule. About {training['validation_share']:.0%} "
+        f"of each training fold's speakers were held out; they chose the epoch by {chosen_by} and fitted the {doubt}."
+    )
+
+
+def _network(made: Provenance, head: str) -> str:
+    network = made.settings["network"]
+    heard = f"brought to one level and limited to {made.settings['front_end']['top_hz']:.0f} Hz"
+    match network["kind"]:
+        case "pooled-encoder":
+            encoders = joined(
+                f"{name} ({counted(n, 'layer')})" for name, n in zip(made.encoders, made.depths, strict=True)
+            )
+            return (
+                f"It was {heard}. The frozen encoder{'s' * (len(made.encoders) > 1)} {encoders} ran at its true "
+                f"length, and the mean and SD of each layer went to a ridge {head}."
+            )
+        case "measures":
+            return f"Each measure went through a bent line to a ridge {head}."
+        case "clinic" if made.encoders:
+            return f"CLINIC's network fused them with features of the sound, {heard}, from {joined(made.encoders)}."
+        case "clinic":
+            return "They went through CLINIC's network without its audio branches."
+    return f"Its mel spectrogram, {heard}, went to a network of the kind “{network['kind']}”."

@@ -5,6 +5,7 @@ from hearwhy.findings.shortcuts import Audit
 from hearwhy.findings.study import StudyFindings
 from hearwhy.findings.words import StudyWords
 from hearwhy.narrative.explanation import tell_faithfulness
+from hearwhy.narrative.measures import tell_corpus_measures
 from hearwhy.narrative.methods import methods_paragraph
 from hearwhy.narrative.phrases import counted, joined, percent, sentences
 
@@ -15,7 +16,10 @@ def tell_study(findings: StudyFindings) -> StudyWords:
         on_test=_on_test(findings, findings.test) if findings.test else "",
         verdict=_verdict(findings),
         balance=_balance(findings),
-        faithfulness=tell_faithfulness(findings.relevance.faithfulness, f"the {findings.relevance.method} map"),
+        faithfulness=tell_faithfulness(maps.faithfulness, f"the {maps.method} map")
+        if (maps := findings.relevance)
+        else "",
+        measures=tell_corpus_measures(findings.measure_relevance),
         methods=methods_paragraph(findings),
     )
 

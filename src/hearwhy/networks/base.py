@@ -1,8 +1,8 @@
 """What every network offers the rest of the pipeline."""
 
 import copy
-from collections.abc import Mapping
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Self, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -10,28 +10,89 @@ from torch import Tensor, nn
 from hearwhy.core.audio import Array
 
 Inputs = Mapping[str, Tensor]
+Example = Mapping[str, Array]
 ModuleType = TypeVar("ModuleType", bound=nn.Module)
+FROZEN = "frozen."
 
 
 class Network(nn.Module):
     """Named tensors to an embedding, and a linear head from there to the scores.
 
-    Inputs are batches of views and their companions, padded on the last axis, and `frames`, the unpadded lengths.
-    `explained_view` names the input that relevance is attributed to.
+    Inputs are batches of views and their companions, padded on the last axis. `frames` holds the unpadded lengths of
+    the first, and `<name>_frames` those of each. `explained_view` names the input that relevance is attributed to.
+
+    The modules in `frozen` are never trained, so their outputs, the features, are computed once for a corpus. Each
+    takes inputs without padding, and puts time on the last axis.
     """
 
+    spec: Any
     head: nn.Linear
     explained_view: str
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.frozen = nn.ModuleDict()
+
     def embed(self, inputs: Inputs) -> Tensor:
-        raise NotImplementedError
+        if not self.frozen:
+            return self.from_features(inputs)
+        return by_length(lambda part: self.from_features(self.features(part)), inputs)
 
     def forward(self, inputs: Inputs) -> Tensor:
         return self.head(self.embed(inputs))
 
+    def features(self, inputs: Inputs) -> dict[str, Tensor]:
+        """For inputs of one length."""
+        found = {name: part(inputs) for name, part in self.frozen.items()}
+        lengths = {f"{name}_frames": torch.full_like(inputs["frames"], each.shape[-1]) for name, each in found.items()}
+        return {**inputs, **found, **lengths}
+
+    def from_features(self, features: Inputs) -> Tensor:
+        """The embedding, from the inputs or, where there are frozen parts, from their outputs."""
+        raise NotImplementedError
+
+    def training_outputs(self, features: Inputs) -> list[Tensor]:
+        """The head's scores, then those of any heads that only help to train."""
+        return [self.head(self.from_features(features))]
+
+    def adapt(self, examples: Iterable[Example]) -> None:
+        """Learns the scale of its features from the training examples, before any step is taken."""
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.frozen.eval()
+        return self
+
+    @property
+    def device(self) -> torch.device:
+        return self.head.weight.device
+
     def set_head(self, weight: Array, bias: Array) -> None:
         """`weight` is shaped (embedding, outputs)."""
         self.head.load_state_dict({"weight": torch.tensor(weight.T), "bias": torch.tensor(bias)})
+
+    def twin(self) -> Self:
+        """A copy to train, which shares the frozen parts."""
+        return copy.deepcopy(self, {id(self.frozen): self.frozen})
+
+
+def by_length(function: Callable[[Inputs], Tensor], inputs: Inputs) -> Tensor:
+    """Runs the rows of each length together, without their padding."""
+    frames = inputs["frames"]
+    lengths = frames.unique().tolist()
+    if len(lengths) == 1:
+        return function(inputs)
+    parts = [
+        function({name: each[frames == n][..., : n if each.ndim > 1 else None] for name, each in inputs.items()})
+        for n in lengths
+    ]
+    return torch.cat(parts)[frames.argsort(stable=True).argsort()]
+
+
+def unpadded(values: Tensor, frames: Tensor) -> Tensor:
+    """True where the values are not padding, shaped to broadcast against them."""
+    real = torch.arange(values.shape[-1], device=values.device) < frames[:, None]
+    return real.reshape(len(frames), *[1] * (values.ndim - 2), -1)
 
 
 def with_child(module: ModuleType, name: str, child: nn.Module) -> ModuleType:

@@ -1,16 +1,17 @@
 """Pretrained encoders, from the Hugging Face hub or a folder. Only safetensors and JSON are ever read."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from torch import Tensor
+from torch import Tensor, nn
 
 from hearwhy.core.errors import InputError, listed
-from hearwhy.networks import wav2vec, whisper
+from hearwhy.networks import resnet, wav2vec, whisper
 from hearwhy.networks.pooled import Encoder, EncoderSpec, build_encoder
 
 WEIGHTS = "model.safetensors"
@@ -20,30 +21,44 @@ OLD_NAMES = {"parametrizations.weight.original0": "weight_g", "parametrizations.
 
 def load_encoder(checkpoint: str, layers: int) -> tuple[EncoderSpec, Encoder]:
     """The first `layers` layers, or all that there are. The rest of the checkpoint is never read into memory."""
-    try:
-        config = _read_json(_required(checkpoint, "config.json"))
-        spec = _spec(checkpoint, config, layers)
+    with reading(checkpoint, ("whisper", *wav2vec.MODEL_TYPES)) as config:
+        if config["model_type"] == "whisper":
+            kept, available = {key: config[key] for key in whisper.CONFIG_KEYS}, config["encoder_layers"]
+        else:
+            kept, available = wav2vec.plain_config(config), config["num_hidden_layers"]
+        spec = EncoderSpec(name=public_name(checkpoint), config=kept, depth=min(layers, available))
         encoder = build_encoder(spec)
         module = encoder.backbone if isinstance(encoder, wav2vec.Wav2VecEncoder) else encoder
         prefixes = ("model.encoder.", "encoder.") if module is encoder else (f"{module.base_model_prefix}.", "")
-        module.load_state_dict(_tensors(_weight_files(checkpoint), list(module.state_dict()), prefixes))
-    except (json.JSONDecodeError, KeyError, SafetensorError, RuntimeError) as error:
-        raise InputError(f"The encoder '{checkpoint}' is damaged or incomplete ({error}). Fetch it again.") from None
+        module.load_state_dict(read_tensors(checkpoint, list(module.state_dict()), prefixes))
     return spec, encoder.eval().requires_grad_(False)
 
 
-def _spec(checkpoint: str, config: Mapping[str, Any], layers: int) -> EncoderSpec:
-    kind = config.get("model_type")
-    if kind == "whisper":
-        kept, available = {key: config[key] for key in whisper.CONFIG_KEYS}, config["encoder_layers"]
-    elif kind in wav2vec.MODEL_TYPES:
-        kept, available = wav2vec.plain_config(config), config["num_hidden_layers"]
-    else:
-        kinds = listed(("whisper", *wav2vec.MODEL_TYPES), most=20)
-        raise InputError(f"The encoder '{checkpoint}' is of the type '{kind}'. Choose one of these types: {kinds}.")
-    # A model is shared, and a folder's full path would tell who made it.
-    name = Path(checkpoint).resolve().name if Path(checkpoint).is_dir() else checkpoint
-    return EncoderSpec(name=name, config=kept, depth=min(layers, available))
+def load_resnet(checkpoint: str, tuned_stages: int) -> tuple[EncoderSpec, nn.Module]:
+    with reading(checkpoint, ("resnet",)) as config:
+        kept = {key: config[key] for key in resnet.CONFIG_KEYS}
+        module = resnet.build_resnet(kept)
+        module.load_state_dict(read_tensors(checkpoint, list(module.state_dict()), ("resnet.", "")))
+    depth = max(0, len(kept["depths"]) - tuned_stages)
+    return EncoderSpec(name=public_name(checkpoint), config=kept, depth=depth), module.eval().requires_grad_(False)
+
+
+@contextmanager
+def reading(checkpoint: str, types: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """The checkpoint's config, if it is of one of these types. Faults in its files become clear errors."""
+    try:
+        config = _read_json(_required(checkpoint, "config.json"))
+        if (kind := config.get("model_type")) not in types:
+            kinds = listed(types, most=20)
+            raise InputError(f"The encoder '{checkpoint}' is of the type '{kind}'. Choose one of these types: {kinds}.")
+        yield config
+    except (json.JSONDecodeError, KeyError, SafetensorError, RuntimeError) as error:
+        raise InputError(f"The encoder '{checkpoint}' is damaged or incomplete ({error}). Fetch it again.") from None
+
+
+def public_name(checkpoint: str) -> str:
+    """A model is shared, and a folder's full path would tell who made it."""
+    return Path(checkpoint).resolve().name if Path(checkpoint).is_dir() else checkpoint
 
 
 def _weight_files(checkpoint: str) -> list[Path]:
@@ -63,7 +78,8 @@ def _required(checkpoint: str, name: str) -> Path:
     if path is None:
         raise InputError(
             f"The encoder '{checkpoint}' cannot be downloaded, and is not a folder that holds {name}. Check the name "
-            "and the connection, or copy the checkpoint to this machine and give its folder with --encoder."
+            "and the connection, or copy the checkpoint to this machine and give its folder with --encoder. "
+            "--recipe measures needs no download."
         )
     return path
 
@@ -83,10 +99,10 @@ def _read_json(path: Path) -> dict[str, Any]:
     return dict(json.loads(path.read_bytes()))
 
 
-def _tensors(files: list[Path], names: list[str], prefixes: tuple[str, ...]) -> dict[str, Tensor]:
+def read_tensors(checkpoint: str, names: list[str], prefixes: tuple[str, ...]) -> dict[str, Tensor]:
     wanted = {prefix + spelling: name for name in names for prefix in prefixes for spelling in (name, _old_name(name))}
     found: dict[str, Tensor] = {}
-    for file in files:
+    for file in _weight_files(checkpoint):
         with safe_open(file, "pt") as stored:
             found |= {wanted[key]: stored.get_tensor(key).to(torch.float32) for key in wanted.keys() & stored.keys()}
     return found

@@ -23,7 +23,7 @@ VARIANCE_FLOOR = 1e-6  # keeps the gradient of the SD finite on a constant input
 class EncoderSpec(BaseModel, frozen=True, extra="forbid"):
     name: str
     config: dict[str, Any]
-    depth: int = Field(ge=1)
+    depth: int = Field(ge=0)
 
 
 class PooledSpec(BaseModel, frozen=True, extra="forbid"):
@@ -67,7 +67,7 @@ class PooledEncoder(Network):
         specs = [spec.model_copy(update={"depth": n}) for spec, n in zip(self.spec.encoders, depths, strict=True)]
         encoders = [cast(Encoder, each).shortened(n) for each, n in zip(self.encoders, depths, strict=True)]
         network = PooledEncoder(self.spec.model_copy(update={"encoders": tuple(specs)}), encoders)
-        return network.to(self.head.weight.device).eval().requires_grad_(False)
+        return network.to(self.device).eval().requires_grad_(False)
 
     def _token_weights(self, inputs: Inputs) -> Tensor:
         """Shaped (batch, poolings, tokens). `all` counts pauses like speech; `loud` listens mostly to vowels."""

@@ -8,11 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hearwhy.core.stft import BINS, RATE
+from hearwhy.core.mel import mel_filters
 from hearwhy.networks.base import with_child
 from hearwhy.networks.dense import Dense
 
-NYQUIST_HZ = RATE / 2
 CONFIG_KEYS = (
     "model_type",
     "d_model",
@@ -21,17 +20,6 @@ CONFIG_KEYS = (
     "encoder_attention_heads",
     "encoder_ffn_dim",
 )
-
-
-def mel_filters(bands: int) -> Tensor:
-    """Slaney's triangular filters of unit area, shaped (bands, bins): linear to 1 kHz, logarithmic above."""
-    log_step = math.log(6.4) / 27
-    mels = torch.linspace(0, 15 + math.log(NYQUIST_HZ / 1000) / log_step, bands + 2, dtype=torch.float64)
-    corners = torch.where(mels < 15, mels * 200 / 3, 1000 * torch.exp(log_step * (mels - 15)))[:, None]
-    low, centre, high = corners[:-2], corners[1:-1], corners[2:]
-    hertz = torch.linspace(0, NYQUIST_HZ, BINS, dtype=torch.float64)
-    triangles = torch.minimum((hertz - low) / (centre - low), (high - hertz) / (high - centre)).clamp(min=0)
-    return (triangles * 2 / (high - low)).float()
 
 
 class Attention(nn.Module):
@@ -75,7 +63,7 @@ class WhisperEncoder(nn.Module):
     def __init__(self, config: Mapping[str, Any], depth: int) -> None:
         super().__init__()
         self.width = width = config["d_model"]
-        self.register_buffer("filters", mel_filters(config["num_mel_bins"]), persistent=False)
+        self.register_buffer("filters", torch.tensor(mel_filters(config["num_mel_bins"])), persistent=False)
         self.conv1 = nn.Conv1d(config["num_mel_bins"], width, 3, padding=1)
         self.conv2 = nn.Conv1d(width, width, 3, stride=2, padding=1)
         self.embed_positions = nn.Embedding(config["max_source_positions"], width)

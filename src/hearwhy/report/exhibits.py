@@ -10,8 +10,9 @@ from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 from hearwhy.audio.encode import flac_bytes
-from hearwhy.core.audio import Array
+from hearwhy.core.audio import Array, Audio
 from hearwhy.core.stft import FLOOR_DB, HOP, SIZE
+from hearwhy.core.view import on_rows
 from hearwhy.findings.explanation import Exhibit, Explained, ExplainFindings
 from hearwhy.findings.words import ExplanationWords
 from hearwhy.report.drawing import BLUE, ORANGE
@@ -55,9 +56,7 @@ class MelScale(Scale):
     def picture(self, values: Array, hertz: Array) -> Array:
         """Rows at these hertz, as evenly spaced rows of pixels."""
         edges = np.linspace(self.warp(self.low), self.warp(self.high), PICTURE_ROWS + 1)
-        position = np.interp((edges[1:] + edges[:-1]) / 2, self.warp(hertz), np.arange(len(hertz)))
-        below, part = position.astype(int), position[:, None] % 1
-        return np.asarray(values[below] * (1 - part) + values[np.minimum(below + 1, len(hertz) - 1)] * part)
+        return on_rows(values, self.warp(hertz), (edges[1:] + edges[:-1]) / 2)
 
 
 @dataclass(frozen=True)
@@ -70,13 +69,17 @@ class Player:
     spectrogram: str
     relevance: str
     sounds: dict[str, str]
+    is_excerpt: bool
 
 
 def exhibits_page(
     shown: Sequence[tuple[Explained, ExplanationWords]], *, simulated: bool, findings: ExplainFindings | None = None
 ) -> str:
     """Without `findings`, the exhibits are a study's examples."""
-    exhibits = [(each.explanation, words, _player(each.exhibit), each.exhibit.is_excerpt) for each, words in shown]
+    exhibits = [
+        (each.explanation, words, _player(each.exhibit) if each.exhibit else _sound(each.sound))
+        for each, words in shown
+    ]
     return render("exhibits.html", exhibits=exhibits, simulated=simulated, findings=findings)
 
 
@@ -93,10 +96,14 @@ def _player(exhibit: Exhibit) -> Player:
         start=sound.offset,
         spectrogram=_png(1 - darkness**1.3),
         relevance=_png(_overlay(scale.picture(exhibit.relevance, hertz))),
-        sounds={
-            name: data_url("audio/flac", flac_bytes(s.with_samples(s.samples * gain))) for name, s in sounds.items()
-        },
+        sounds={name: _sound(each, gain) for name, each in sounds.items()},
+        is_excerpt=exhibit.is_excerpt,
     )
+
+
+def _sound(audio: Audio, gain: float | None = None) -> str:
+    gain = gain or PEAK / float(np.abs(audio.samples).max())
+    return data_url("audio/flac", flac_bytes(audio.with_samples(audio.samples * gain)))
 
 
 def _overlay(relevance: Array) -> Array:

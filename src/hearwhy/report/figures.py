@@ -1,5 +1,7 @@
 """The figures of a study's report."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -8,6 +10,7 @@ from hearwhy.core.outcome import Outcome
 from hearwhy.findings.embedding_map import Colouring, EmbeddingMap
 from hearwhy.findings.relevance import CorpusRelevance
 from hearwhy.findings.scores import CURVE_GRID, Scores
+from hearwhy.findings.study import Learning
 from hearwhy.report.drawing import BLUE, COLOURS, GREY, MARKERS, as_svg, line_style, shortened
 
 MOST_LINES = 7
@@ -105,6 +108,33 @@ def embedding_panel(found: EmbeddingMap, colouring: Colouring) -> Figure:
             figure.legend(
                 marks, labels, loc="lower center", ncols=columns, fontsize=7, columnspacing=0.3, handletextpad=0
             )
+    return figure
+
+
+@as_svg
+def learning_curves(folds: Sequence[Learning]) -> Figure:
+    titles = {
+        "training_loss": "Training loss",
+        "validation_loss": "Validation loss",
+        "validation_score": "Validation score",
+    }
+    if all(np.allclose(fold.validation_score, np.negative(fold.validation_loss)) for fold in folds):
+        del titles["validation_score"]
+    figure = Figure(figsize=(8.4, 2.4), layout="constrained")
+    for axes, (name, title) in zip(figure.subplots(1, len(titles)), titles.items(), strict=True):
+        for index, fold in enumerate(folds):
+            values, kept = getattr(fold, name), [fold.best_epoch - 1]
+            axes.plot(
+                range(1, len(values) + 1),
+                values,
+                marker="o",
+                markevery=kept,
+                markersize=4,
+                linewidth=1,
+                **line_style(index),
+            )
+        axes.set(title=title, xlabel="Epoch")
+        axes.locator_params("x", integer=True)
     return figure
 
 

@@ -8,7 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hearwhy.core.version import VERSION
 from hearwhy.findings.anonymity import SMALLEST_GROUP
-from hearwhy.report.terms import METRICS
+from hearwhy.measures.catalogue import MEASURES
+from hearwhy.report.terms import BRANCHES, METRICS
 
 
 def render(template: str, **values: object) -> str:
@@ -33,6 +34,12 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"version": VERSION, "terms": METRICS, "smallest_group": SMALLEST_GROUP}
+    environment.globals |= {
+        "version": VERSION,
+        "terms": METRICS,
+        "measures": MEASURES,
+        "branches": BRANCHES,
+        "smallest_group": SMALLEST_GROUP,
+    }
     environment.filters["f"] = format
     return environment

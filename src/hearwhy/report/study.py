@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from hearwhy.findings.segmentation import SegmenterFindings
 from hearwhy.findings.study import ComparisonFindings, StudyFindings
 from hearwhy.findings.words import StudyWords
 from hearwhy.report import figures
@@ -16,3 +17,7 @@ def comparison_page(
     findings: ComparisonFindings, finding: str, studies: Mapping[str, StudyFindings], verdicts: Mapping[str, str]
 ) -> str:
     return render("comparison.html", comparison=findings, finding=finding, studies=studies, verdicts=verdicts)
+
+
+def segmenter_page(findings: SegmenterFindings, finding: str) -> str:
+    return render("segmenter.html", study=findings, finding=finding, figures=figures)

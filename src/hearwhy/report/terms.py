@@ -19,4 +19,8 @@ METRICS = {
     "mae": ("MAE", "Mean absolute error, in the label’s unit"),
     "ccc": ("CCC", "Agreement in value; 1 is exact"),
     "rmse": ("RMSE", "Root of the mean squared error"),
+    "syllable_f1": ("Syllable F1", "Found and marked syllables that match, as a share of both"),
+    "rate_error": ("Rate error", "Mean share by which the DDK rate is off"),
+    "rate_close": ("Rate within 2%", "Share of recordings whose rate is that close"),
 }
+BRANCHES = {"measures": "Measures", "mel": "ResNet on mel", "wav2vec": "wav2vec 2.0"}

@@ -1,7 +1,7 @@
 """Altered copies of recordings, to train on. A copy is used only in the folds that train on its source."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +10,6 @@ from hearwhy.audio.activity import speech_only
 from hearwhy.audio.augment import AUGMENTATIONS
 from hearwhy.core.audio import Audio
 from hearwhy.core.view import View, Views
-from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.masking import Cells, removed
 
 FADED_COPIES = 96
@@ -31,22 +30,22 @@ class Copy:
     kept: float = 1.0
     changes: tuple[str, ...] = ()
 
-    def windows(self, speech: Audio, front_end: FrontEnd) -> Iterable[Views]:
+    def windows(self, speech: Audio, view: Callable[[Audio], Iterator[Views]]) -> Iterable[Views]:
         random = _random(self.key)
         if self.kept < 1:
-            views = next(front_end.windows(speech))
-            return [{name: _faded(view, self.kept, random) for name, view in views.items()}]
+            views = next(view(speech))
+            return [{name: _faded(each, self.kept, random) for name, each in views.items()}]
         made = random.random(len(self.changes)) < 0.5
         made[random.integers(len(made))] = True
         for name in np.array(self.changes)[made]:
             speech = AUGMENTATIONS[name](speech, random)
-        return front_end.windows(speech_only(speech))
+        return view(speech_only(speech))
 
 
-def plan_copies(keys: Sequence[str], *, changes: Sequence[str], per_recording: int) -> list[Copy]:
+def plan_copies(keys: Sequence[str], *, changes: Sequence[str], per_recording: int, fade: bool = True) -> list[Copy]:
     """Chosen by the recordings' content alone, so that neither labels, seed nor order matter, and the cache serves."""
     faded = []
-    for rank, source in enumerate(np.argsort(keys, kind="stable")[:FADED_COPIES]):
+    for rank, source in enumerate(np.argsort(keys, kind="stable")[: FADED_COPIES * fade]):
         kept = 0.0 if rank < WHOLLY_ABSENT else round(_random(keys[source]).uniform(0, 0.99), 2)
         faded.append(Copy(int(source), f"{keys[source]}-kept{kept}", kept=kept))
     return faded + [

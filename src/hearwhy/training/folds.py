@@ -62,3 +62,17 @@ def assign_folds(outcome: Outcome, truth: Array, groups: Array, *, folds: int, s
         if len(set(assigned[truth == index])) < 2:
             raise InputError(f"All speakers of '{name}' fell into one fold. Use another --seed, or add speakers.")
     return np.unique(assigned, return_inverse=True)[1]
+
+
+def validation_rows(outcome: Outcome, truth: Array, groups: Array, *, share: float, seed: int) -> Array:
+    """True for the recordings of about this share of each class's speakers: one at least, and never the last."""
+    layers, order = strata(outcome, truth), np.random.default_rng(seed).permutation(np.unique(groups))
+    speaks = np.stack([np.isin(order, groups[layers == layer]) for layer in np.unique(layers)])
+    chosen = np.zeros(len(order), dtype=bool)
+    for own in speaks[np.argsort(speaks.sum(axis=1), kind="stable")]:
+        for speaker in np.flatnonzero(own):
+            is_spare = (speaks[speaks[:, speaker]] & ~chosen).sum(axis=1).min() > 1
+            chosen[speaker] |= is_spare and (own & chosen).sum() < max(1, round(share * own.sum()))
+    if not chosen.any():
+        raise InputError("There are too few speakers to hold any out for validation. Use more folds, or add speakers.")
+    return np.isin(groups, order[chosen])

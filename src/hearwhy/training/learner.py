@@ -21,6 +21,9 @@ class Part:
     groups: Array
     weights: Array
 
+    def __getitem__(self, chosen: Array) -> "Part":
+        return Part(self.rows[chosen], self.truth[chosen], self.groups[chosen], self.weights[chosen])
+
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
@@ -45,15 +48,19 @@ class Learner(Protocol):
         """What this fitted model's head reads of these recordings."""
 
 
-def calibrated(outcome: Outcome, held_out: Array, part: Part, unfamiliar_above: float) -> tuple[Array, Array, Limits]:
-    """From held-out scores: the matrix and offset that turn scores into outputs, and where those become doubtful."""
+def calibrated(
+    outcome: Outcome, held_out: Array, part: Part, unfamiliar_above: float
+) -> tuple[Array, Array, Limits, float]:
+    """From held-out scores: the matrix and offset that make outputs of them, their limits and their squared error."""
     if outcome.is_number:
-        errors = np.abs(held_out[:, 0] - part.truth)
-        margin = min(conformal_bound(errors), float(errors.max()))
-        return np.eye(1), np.zeros(1), Limits(margin=margin, unfamiliar_above=unfamiliar_above)
-    matrix, offset = calibrate(held_out, part.truth, part.weights, ordered=outcome.kind == "ordered")
-    thresholds = plausible_from(softmax(held_out @ matrix + offset), part.truth)
-    return matrix, offset, Limits(plausible_from=thresholds, unfamiliar_above=unfamiliar_above)
+        matrix, offset, outputs, errors = np.eye(1), np.zeros(1), held_out, np.abs(held_out[:, 0] - part.truth)
+        limits = Limits(margin=min(conformal_bound(errors), float(errors.max())), unfamiliar_above=unfamiliar_above)
+    else:
+        matrix, offset = calibrate(held_out, part.truth, part.weights, ordered=outcome.kind == "ordered")
+        outputs = softmax(held_out @ matrix + offset)
+        limits = Limits(plausible_from=plausible_from(outputs, part.truth), unfamiliar_above=unfamiliar_above)
+    loss = np.average(np.square(outputs - targets_of(outcome, part.truth)).mean(axis=1), weights=part.weights)
+    return matrix, offset, limits, float(loss)
 
 
 def label_scale(outcome: Outcome, truth: Array) -> dict[str, float]:

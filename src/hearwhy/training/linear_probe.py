@@ -46,7 +46,7 @@ class LinearProbe:
         head = self._best_head(*self._with_copies(part))
         depths = [layers[-1] for layers in head.layers]
         familiarity, bound = fit_familiarity(self.store.up_to(part.rows, depths), part.groups)
-        matrix, offset, limits = calibrated(self.outcome, head.fit.held_out[: len(part.rows)], part, bound)
+        matrix, offset, limits, loss = calibrated(self.outcome, head.fit.held_out[: len(part.rows)], part, bound)
         used = np.concatenate(
             [
                 np.repeat([layer in layers for layer in range(layers.stop)], size)
@@ -58,9 +58,7 @@ class LinearProbe:
         network = self.network.shortened(depths)
         network.set_head(weight @ matrix, (head.fit.bias - head.mean @ weight[used]) @ matrix + offset)
         card = Card(outcome=self.outcome, front_end=self.front_end, network=network.spec, limits=limits)
-        return Fitted(
-            Model(card.model_copy(update=label_scale(self.outcome, part.truth)), network, familiarity), head.fit.loss
-        )
+        return Fitted(Model(card.model_copy(update=label_scale(self.outcome, part.truth)), network, familiarity), loss)
 
     def embeddings(self, model: Model, rows: Array) -> Array:
         assert isinstance(model.card.network, PooledSpec)

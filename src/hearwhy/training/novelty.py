@@ -14,19 +14,29 @@ MOST_ROWS = 300
 PARTS = 3
 
 
-def fit_familiarity(embeddings: Array, groups: Array) -> tuple[Familiarity, float]:
-    """The description of the training set, and the distance beyond which a recording is unfamiliar."""
+def fit_familiarity(
+    embeddings: Array, groups: Array, *, held_out: Array | None = None, floor: float = 0.0
+) -> tuple[Familiarity, float]:
+    """The description of the training set, and the distance beyond which a recording is unfamiliar.
+
+    A network that was trained on the embeddings has drawn them together, so it needs `held_out` ones to set the
+    distance, and a `floor` under the scale of its idle units, as a share of the mean scale.
+    """
     speakers = np.unique(groups, return_inverse=True)[1]
-    directions = min(MOST_DIRECTIONS, (int(speakers.max()) + 1) // SPEAKERS_PER_DIRECTION)
-    parts = speakers % PARTS
-    distances = np.concatenate(
-        [_describe(embeddings[parts != part], directions).distance(embeddings[parts == part]) for part in set(parts)]
-    )
-    return _describe(embeddings, directions), min(conformal_bound(distances, FAMILIAR_SHARE), float(distances.max()))
+    directions = min(MOST_DIRECTIONS, (int(speakers.max()) + 1) // SPEAKERS_PER_DIRECTION, embeddings.shape[1] // 8)
+    whole, parts = _describe(embeddings, directions, floor), speakers % PARTS
+    distances = [] if held_out is None else [whole.distance(held_out)]
+    if len(set(parts)) > 1:
+        apart = (
+            _describe(embeddings[parts != n], directions, floor).distance(embeddings[parts == n]) for n in set(parts)
+        )
+        distances.append(np.concatenate(list(apart)))
+    return whole, max(min(conformal_bound(each, FAMILIAR_SHARE), float(each.max())) for each in distances)
 
 
-def _describe(embeddings: Array, directions: int) -> Familiarity:
+def _describe(embeddings: Array, directions: int, floor: float) -> Familiarity:
     mean, scale = standardiser(embeddings)
+    scale = np.maximum(scale, floor * scale.mean())
     rows = np.linspace(0, len(embeddings) - 1, min(len(embeddings), MOST_ROWS)).astype(int)
     standard = (embeddings[rows] - mean) / scale
     main = np.linalg.eigh(standard @ standard.T)[1][:, len(rows) - directions :].T @ standard

@@ -1,5 +1,7 @@
 """The short-time spectrum in dB, and the way back from it to sound."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 
@@ -13,17 +15,26 @@ def spectrogram(audio: Audio, *, top_hz: float = np.inf, phase: bool = False) ->
 
     Frame n is centred on sample n * HOP.
     """
-    spectrum = _transform(audio)
     hertz = np.fft.rfftfreq(SIZE, 1 / audio.rate)
-    present = (hertz <= min(top_hz, audio.nyquist))[:, None]
-    power = (spectrum.real.square() + spectrum.imag.square()).numpy() * present
-    seconds = audio.offset + np.arange(power.shape[1]) * HOP / audio.rate
+    view = in_decibels(power_spectrum(audio), Axis(hertz, "Hz"), audio, hertz <= min(top_hz, audio.nyquist))
+    return replace(view, companions={"phase": _transform(audio).angle().numpy()}) if phase else view
+
+
+def power_spectrum(audio: Audio) -> Array:
+    spectrum = _transform(audio)
+    return (spectrum.real.square() + spectrum.imag.square()).numpy()
+
+
+def frame_axis(audio: Audio, frames: int) -> Axis:
+    return Axis(audio.offset + np.arange(frames) * HOP / audio.rate, "s")
+
+
+def in_decibels(power: Array, rows: Axis, audio: Audio, present: Array) -> View:
     return View(
-        values=10 * np.log10(power + np.float32(10 ** (FLOOR_DB / 10))),
-        axes=(Axis(hertz, "Hz"), Axis(seconds, "s")),
+        values=10 * np.log10(power * present[:, None] + np.float32(10 ** (FLOOR_DB / 10))),
+        axes=(rows, frame_axis(audio, power.shape[1])),
         absent=np.full((1, 1), FLOOR_DB, dtype=np.float32),
-        present=present,
-        companions={"phase": spectrum.angle().numpy()} if phase else {},
+        present=present[:, None],
     )
 
 

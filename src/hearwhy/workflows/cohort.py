@@ -29,6 +29,11 @@ class Cohort:
         return self.outcome.encode(self.corpus.column(self.outcome.column))
 
     @property
+    def people(self) -> list[tuple[object, ...]]:
+        """Equal for the recordings that are voted on together: of one speaker, occasion and label."""
+        return [(*each.visit, label) for each, label in zip(self.corpus, self.truth.tolist(), strict=True)]
+
+    @property
     def summary(self) -> CorpusSummary:
         return summarise_corpus(self.corpus, self.clips, self.outcome, self.truth)
 

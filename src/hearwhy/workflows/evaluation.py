@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from platform import python_version
+from typing import Any
 
 import numpy as np
 
@@ -13,23 +14,29 @@ from hearwhy.findings.chance import against_chance
 from hearwhy.findings.comparison import compare
 from hearwhy.findings.cues import joint_features
 from hearwhy.findings.embedding_map import map_embeddings
-from hearwhy.findings.explanation import Explained, explain_clip
+from hearwhy.findings.explanation import Explained
 from hearwhy.findings.prediction import Prediction, predictions
 from hearwhy.findings.records import rounded
-from hearwhy.findings.relevance import CorpusRelevance, corpus_relevance, sample_rows
 from hearwhy.findings.scores import score
 from hearwhy.findings.shortcuts import audit, confound_notices
 from hearwhy.findings.stress import Stress, stress_folds, stress_notices, summarise_stress
-from hearwhy.findings.study import Balance, Provenance, StudyFindings, TestScores
+from hearwhy.findings.study import Balance, Learning, Provenance, StudyFindings, TestScores
+from hearwhy.findings.vote import score_votes
+from hearwhy.measures.catalogue import known_task
 from hearwhy.model.model import Decisions, Model
+from hearwhy.networks.checkpoints import public_name
+from hearwhy.networks.pooled import EncoderSpec
 from hearwhy.training.folds import speaker_groups
 from hearwhy.training.learner import Fitted, Learner
 from hearwhy.training.metrics import RESAMPLES, resample_speakers
+from hearwhy.training.progress import best_epoch
 from hearwhy.training.validation import Confounds, Design, fit_each, out_of_fold
 from hearwhy.workflows.cohort import Cohort
-from hearwhy.workflows.learners import Pipeline
+from hearwhy.workflows.learners import decide, learner_for
+from hearwhy.workflows.pipelines import Pipeline
 from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.setting import Setting
+from hearwhy.workflows.study_explanations import explain_study
 
 LIBRARIES = ("hearwhy", "torch", "numpy", "scipy", "scikit-learn")
 
@@ -47,49 +54,65 @@ class Evaluation:
 
 
 def evaluate(pipeline: Pipeline, setting: Setting) -> Evaluation:
-    cohort, design = setting.cohort, setting.design
-    learner = pipeline.learner(cohort.clips)
+    cohort, design, recipe = setting.cohort, setting.design, pipeline.recipe
+    learner = learner_for(pipeline, design.outcome, cohort.clips, design.seed)
     confounds = partial(joint_features, setting.balance) if setting.balance else None
     final, *fits = _fit_folds(learner, design, confounds, first=[np.arange(len(design.truth))])
     decisions = out_of_fold(learner, design, fits)
+    model, *models = (_named(fit.model, pipeline, setting) for fit in (final, *fits))
     scores = score(design.outcome, design.truth, decisions, design.groups, design.resamples)
-    said = list(predictions(design.outcome, cohort.clips, decisions))
+    said = list(predictions(model.card, cohort.clips, decisions))
     chance = against_chance(design, decisions.predicted, scores.headline)
     warnings, audited, embedding_map = chance.notices, None, None
     if setting.trials is not None:
         audited = audit(design, decisions, scores.headline, setting.trials)
         warnings += confound_notices(audited, design, scores.headline)
         cues = {trial.cue.title: trial.as_single_value for trial in setting.trials}
-        shown = [cues[shortcut.title] for shortcut in audited.confounds]
-        embedding_map = map_embeddings(design, learner.embeddings(final.model, np.arange(len(said))), shown)
-    cautions = tuple(notice.code for notice in warnings)
-    stress = _stress(setting, fits)
-    relevance, examples = _explain(setting, fits, decisions, said, pipeline.recipe.method)
-    test_scores, test_said = _test(pipeline, final, setting.test, design.seed) if setting.test else (None, [])
+        # A trained network has sorted its training recordings by label, so only one fold's tested ones are mapped.
+        mapper, rows = (model, np.arange(len(said))) if learner.closed_form else (models[0], design.splits[0][1])
+        embedding_map = map_embeddings(
+            design, rows, learner.embeddings(mapper, rows), [cues[s.title] for s in audited.confounds]
+        )
+    model = replace(model, card=model.card.model_copy(update={"cautions": tuple(each.code for each in warnings)}))
+    stress, explained = _stress(setting, models), explain_study(setting, models, decisions, said, recipe.method)
+    test_scores, test_said = _test(model, setting.test, design.seed) if setting.test else (None, [])
     findings = StudyFindings(
         **dict(scores),
         outcome=design.outcome,
-        simulated=cohort.simulated or bool(setting.test and setting.test.simulated),
+        simulated=model.card.simulated or bool(setting.test and setting.test.simulated),
         warnings=[*warnings, *stress_notices(stress), *setting.notices],
         chance=chance,
         test=test_scores,
         audit=audited,
         stress=stress,
         balance=_balance(learner, setting, decisions) if setting.balance else None,
-        relevance=relevance,
+        vote=score_votes(design, decisions.scores, cohort.people) if recipe.vote else None,
+        learning=[learning(fit.curves) for fit in fits if fit.curves],
+        relevance=explained.relevance,
+        measure_relevance=explained.measures,
         embedding_map=embedding_map,
         corpus=cohort.summary,
         skipped=[*cohort.corpus.skipped, *(setting.test.corpus.skipped if setting.test else ())],
-        provenance=_provenance(pipeline, design, fits, final),
+        provenance=_provenance(pipeline, setting, fits, model),
     )
-    about = {
-        "recipe": pipeline.name,
-        "method": pipeline.recipe.method,
-        "simulated": cohort.simulated,
-        "cautions": cautions,
-    }
-    model = replace(final.model, card=final.model.card.model_copy(update=about))
-    return Evaluation(findings, model, decisions, said, test_said, examples)
+    return Evaluation(findings, model, decisions, said, test_said, explained.examples)
+
+
+def learning(curves: dict[str, list[float]]) -> Learning:
+    return Learning(
+        **{name: list(map(rounded, values)) for name, values in curves.items()}, best_epoch=best_epoch(curves) + 1
+    )
+
+
+def versions() -> dict[str, str]:
+    return {"Python": python_version(), **{name: version(name) for name in LIBRARIES}}
+
+
+def _named(model: Model, pipeline: Pipeline, setting: Setting) -> Model:
+    rater, recipe = pipeline.rater, pipeline.recipe
+    about = {"recipe": pipeline.name, "method": recipe.method, "vote": recipe.vote and not model.card.outcome.is_number}
+    about |= {"has_rater": bool(rater), "simulated": setting.cohort.simulated or bool(rater and rater.card.simulated)}
+    return replace(model, card=model.card.model_copy(update=about), rater=rater)
 
 
 def _fit_folds(
@@ -105,50 +128,44 @@ def _balance(learner: Learner, setting: Setting, balanced: Decisions) -> Balance
     return Balance(columns=[cue.title for cue in setting.balance], contenders=contenders)
 
 
-def _stress(setting: Setting, fits: Sequence[Fitted]) -> list[Stress]:
+def _stress(setting: Setting, models: Sequence[Model]) -> list[Stress]:
     design = setting.design
     rows = np.random.default_rng(design.seed).permutation(len(design.truth))[: setting.stressed]
     if not len(rows):
         return []
-    by_fold = stress_folds(design, setting.cohort.clips, [fit.model for fit in fits], rows)
-    return summarise_stress(design, rows, list(tracked(by_fold, "Stress tests", len(fits))))
+    by_fold = stress_folds(design, setting.cohort.clips, models, rows)
+    return summarise_stress(design, rows, list(tracked(by_fold, "Stress tests", len(models))))
 
 
-def _explain(
-    setting: Setting, fits: Sequence[Fitted], decisions: Decisions, said: Sequence[Prediction], method: str
-) -> tuple[CorpusRelevance, list[tuple[Explained, str]]]:
-    """Each recording by the model of the fold that tested it."""
-    design, cohort = setting.design, setting.cohort
-    shown, further, right = sample_rows(design, decisions)
-    explained = {}
-    for row in tracked(shown + further, "Explaining examples", len(shown + further)):
-        model, clip = fits[design.folds[row]].model, cohort.clips[row]
-        (explained[row],) = explain_clip(model, clip, said[row], [method], target=None, tested=row in shown)
-    examples = [explained[row] for row in shown]
-    relevance = corpus_relevance([explained[row] for row in right], examples, design.speakers_in(np.array(shown)))
-    labels = cohort.corpus.column(design.outcome.column)
-    return relevance, [(explained[row], labels[row]) for row in shown]
-
-
-def _test(pipeline: Pipeline, final: Fitted, test: Cohort, seed: int) -> tuple[TestScores, list[Prediction]]:
-    decisions, speakers = pipeline.decide(final.model, test.clips), speaker_groups(test.corpus.speakers)
+def _test(model: Model, test: Cohort, seed: int) -> tuple[TestScores, list[Prediction]]:
+    decisions, speakers = decide(model, test.clips), speaker_groups(test.corpus.speakers)
     scores = score(test.outcome, test.truth, decisions, speakers, resample_speakers(speakers, seed))
-    return TestScores(**dict(scores), corpus=test.summary), list(predictions(test.outcome, test.clips, decisions))
+    return TestScores(**dict(scores), corpus=test.summary), list(predictions(model.card, test.clips, decisions))
 
 
-def _provenance(pipeline: Pipeline, design: Design, fits: Sequence[Fitted], final: Fitted) -> Provenance:
-    encoders, settings = final.model.card.network.encoders, pipeline.recipe.model_dump(mode="json")
-    for section, encoder in zip(settings["network"]["encoders"], encoders, strict=True):
-        section["checkpoint"] = encoder.name  # never a path on this machine
+def _provenance(pipeline: Pipeline, setting: Setting, fits: Sequence[Fitted], model: Model) -> Provenance:
+    front_end, fields = model.card.front_end, dict(model.card.network)
+    parts = [each for each in (*fields.values(), *fields.get("encoders", ())) if isinstance(each, EncoderSpec)]
+    tasks = {known_task(cell) or front_end.task for cell in setting.cohort.corpus.column("task")}
     return Provenance(
         recipe=pipeline.name,
-        settings=settings,
-        encoders=[encoder.name for encoder in encoders],
-        depths=[encoder.depth for encoder in encoders],
+        settings=_without_paths(pipeline.recipe.model_dump(mode="json")),
+        encoders=[part.name for part in parts],
+        depths=[part.depth for part in parts],
+        measures=list(front_end.measures),
+        tasks=sorted(tasks) if front_end.measures else [],
         inner_loss=rounded(float(np.mean([fit.inner_loss for fit in fits]))),
         folds=len(fits),
-        seed=design.seed,
+        seed=setting.design.seed,
         resamples=RESAMPLES,
-        device=pipeline.network.head.weight.device.type,
-        versions={"Python": python_version(), **{name: version(name) for name in LIBRARIES}},
+        device=model.network.device.type,
+        versions=versions() | ({"Parselmouth": version("praat-parselmouth")} if front_end.measures else {}),
     )
+
+
+def _without_paths(settings: Any) -> Any:
+    if isinstance(settings, dict):
+        return {
+            key: public_name(each) if key == "checkpoint" else _without_paths(each) for key, each in settings.items()
+        }
+    return list(map(_without_paths, settings)) if isinstance(settings, list) else settings

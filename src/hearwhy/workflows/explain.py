@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hearwhy.attribution.methods import find_method
+from hearwhy.attribution.methods import require_method, usual_methods
 from hearwhy.attribution.target import target_for
 from hearwhy.core.tier import Span, Tier
 from hearwhy.core.version import VERSION
@@ -20,7 +20,7 @@ from hearwhy.narrative.cautions import model_cautions
 from hearwhy.narrative.explanation import tell_explanation
 from hearwhy.report.exhibits import exhibits_page
 from hearwhy.workflows.output import output_folder, safe_stem
-from hearwhy.workflows.predict import ModelSource, open_model
+from hearwhy.workflows.predict import ModelSource, described, open_model
 from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.results import Explanations
 
@@ -35,6 +35,8 @@ def explain(
     *,
     method: str | Sequence[str] = (),
     target: str | None = None,
+    task: str | None = None,
+    sex: str | None = None,
     rate: int | None = None,
     channel: int | None = None,
     device: str = "auto",
@@ -44,11 +46,15 @@ def explain(
 
     `target` is the class to explain, by default the predicted one. For a number it is `higher` or `lower`.
     """
-    saved, recordings = open_model(model, device), read_inputs(inputs, rate=rate, channel=channel)
+    saved, recordings = open_model(model, device), described(read_inputs(inputs, rate=rate, channel=channel), task, sex)
     card, target = saved.model.card, None if target is None else str(target)
-    methods = list(dict.fromkeys([method] if isinstance(method, str) else method or [card.method]))
+    methods = list(
+        dict.fromkeys(
+            [method] if isinstance(method, str) else method or usual_methods(saved.model.network, card.method)
+        )
+    )
     for name in methods:
-        find_method(name, saved.model.network)
+        require_method(name, saved.model.network)
     target_for(card, 0, target)
     explanations, refused = [], []
     shown: list[tuple[Explained, ExplanationWords]] = []
@@ -78,6 +84,8 @@ def explain(
 
 def _saved(explained: Explained, clip: Clip, number: int, folder: Path) -> Explanation:
     explanation, attribution = explained.explanation, explained.attribution
+    if attribution is None:
+        return explanation
     name = f"{number:04d}-{safe_stem(explanation.file)}-{explanation.method}"
     files = {"map": f"maps/{name}.npz", "textgrid": f"textgrids/{name}.TextGrid"}
     for path in files.values():

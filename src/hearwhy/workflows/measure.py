@@ -77,10 +77,12 @@ def measure(
 ) -> Measurements:
     """A row for each recording or DDK trial, also written to the CSV file `out` if one is given.
 
-    The options are those of `hearwhy measure --help`. `inputs` are audio files, folders, manifests, or arrays at `rate`.
+    The options are those of `hearwhy measure --help`. `inputs` are files, folders, manifests, or arrays at `rate`.
     """
     if not (0 <= shortest_syllable < 1 and 0 <= shortest_pause < 10) or not math.isfinite(calibration_db or 0):
-        raise InputError("--shortest-syllable and --shortest-pause are seconds, such as 0.07 and 0.14, and --calibration-db is a number.")
+        raise InputError(
+            "--shortest-syllable and --shortest-pause are seconds, such as 0.07, and --calibration-db is a number."
+        )
     recordings = with_tasks(read_inputs(inputs, rate=rate, channel=channel), task, trials)
     recordings = [each.with_defaults(calibration_db=calibration_db) for each in recordings]
     vowels = _vowels(recordings, None if vowel is None else read_inputs(vowel, rate=rate, channel=channel))
@@ -88,7 +90,9 @@ def measure(
     folder = TextGridFolder.at(Path(place)) if (place := textgrids or beside_table) else None
     thresholds = Thresholds(shortest_syllable, shortest_pause)
     requests = [
-        Request(each, held, thresholds, folder.place if folder and TASKS[each.columns["task"]] in ("ddk", "cry") else None)
+        Request(
+            each, held, thresholds, folder.place if folder and TASKS[each.columns["task"]] in ("ddk", "cry") else None
+        )
         for each, held in zip(recordings, vowels, strict=True)
     ]
     is_own = bool(out) and has_columns(Path(out or ""), ("file", "task", "reason", "quality", "level_sd_db"))
@@ -96,7 +100,11 @@ def measure(
         results, warnings = take_measures(requests, segmenter, intelligibility)
         taken = list(tracked(results, "Measuring", len(requests)))
         measurements = Measurements(
-            (row.model_copy(update={"textgrid": each.textgrid and str(each.textgrid)}) for each in taken for row in each.measurements),
+            (
+                row.model_copy(update={"textgrid": each.textgrid and str(each.textgrid)})
+                for each in taken
+                for row in each.measurements
+            ),
             warnings,
         )
         if folder:
@@ -146,7 +154,9 @@ def _vowels(recordings: Sequence[Recording], given: Sequence[Recording] | None) 
             by_visit[each.visit].append(each)
     if given is not None:
         if len(given) != 1 or len({each.speaker for each in recordings}) > 1:
-            raise InputError("--vowel is one person's /a/. For several people, list theirs in the manifest with the task `vowel`.")
+            raise InputError(
+                "--vowel is one person's /a/. For several people, list theirs in the manifest with the task `vowel`."
+            )
         try:
             load(given[0])
         except UnusableAudio as error:
@@ -159,7 +169,9 @@ def _seconds(recording: Recording) -> float:
     if isinstance(recording.source, Audio):
         return recording.source.duration
     with suppress(OSError):
-        return (recording.end or recording.source.stat().st_size / BYTES_PER_S) - (recording.start or 0) * bool(recording.end)
+        return (recording.end or recording.source.stat().st_size / BYTES_PER_S) - (recording.start or 0) * bool(
+            recording.end
+        )
     return 0.0
 
 

@@ -22,6 +22,7 @@ class Plan:
     restating: Sequence[str]
     audit: bool
     stressed: int
+    task: str | None = None
 
 
 def checked_test(test: Corpus, training: Corpus, outcome: Outcome) -> Corpus:
@@ -35,8 +36,8 @@ def checked_test(test: Corpus, training: Corpus, outcome: Outcome) -> Corpus:
     return test
 
 
-def other_columns(given: str | Sequence[str], corpus: Corpus, outcome: Outcome) -> list[str]:
-    names = ",".join([given] if isinstance(given, str) else given).split(",")
+def other_columns(given: str | Sequence[str] | None, corpus: Corpus, outcome: Outcome) -> list[str]:
+    names = ",".join([given] if isinstance(given, str) else given or ()).split(",")
     columns = list(dict.fromkeys(find_column(name, corpus.column_names) for name in names if name.strip()))
     if outcome.column in columns:
         raise InputError(f"'{outcome.column}' is the label itself. --balance and --restates take other columns.")

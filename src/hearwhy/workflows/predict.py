@@ -8,19 +8,22 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from hearwhy.audio.fingerprint import matches
+from hearwhy.core.errors import unknown
 from hearwhy.core.recording import Recording
+from hearwhy.core.text import spelling_key
+from hearwhy.corpora.columns import SEXES
 from hearwhy.corpora.inputs import Inputs, read_inputs
-from hearwhy.findings.leaks import fingerprints
 from hearwhy.findings.prediction import Prediction, predictions, refusal
-from hearwhy.findings.private import training_fingerprints
+from hearwhy.findings.private import training_set
 from hearwhy.findings.screening import Clip, screen_all
+from hearwhy.findings.vote import votes
+from hearwhy.measures.catalogue import find_task
 from hearwhy.model.batching import pick_device
 from hearwhy.model.model import Model
 from hearwhy.model.storage import CARD, WEIGHTS, load_model, model_folder
 from hearwhy.narrative.cautions import model_cautions
 from hearwhy.workflows.output import output_file
-from hearwhy.workflows.prediction_table import prediction_rows
+from hearwhy.workflows.prediction_table import prediction_rows, vote_cells
 from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.results import Predictions, Study
 from hearwhy.workflows.tables import has_columns, write_csv
@@ -36,16 +39,12 @@ class SavedModel:
 
     def hear(self, recordings: Sequence[Recording]) -> Iterator[tuple[Clip | None, Prediction]]:
         """In order. A refused recording has no clip."""
-        known, remaining = training_fingerprints(self.folder, self.model.card), iter(recordings)
+        known, remaining = training_set(self.folder, self.model.card.weights_sha256), iter(recordings)
         while batch := list(islice(remaining, AT_ONCE)):
             results = list(screen_all(batch))
             clips = [each for each in results if isinstance(each, Clip)]
-            trained_on = None
-            if known is not None and clips:
-                found = {row for row, _ in matches(fingerprints(clips), known)}
-                trained_on = [row in found for row in range(len(clips))]
-            decisions = self.model.hear(clip.speech() for clip in clips)
-            said = predictions(self.model.card.outcome, clips, decisions, trained_on)
+            decisions = self.model.hear(clip.utterance() for clip in clips)
+            said = predictions(self.model.card, clips, decisions, known.has_sounds(clips) if known else None)
             for recording, each in zip(batch, results, strict=True):
                 yield (each, next(said)) if isinstance(each, Clip) else (None, refusal(recording, each))
 
@@ -63,11 +62,21 @@ def _load(folder: Path, _stamp: object, device: str) -> Model:
     return load_model(folder, pick_device(device))
 
 
+def described(recordings: Sequence[Recording], task: str | None, sex: str | None) -> list[Recording]:
+    """With the task and the sex for the rows that have none. Only a model of measures reads them."""
+    if sex and spelling_key(sex) not in SEXES:
+        raise unknown("sex", sex, ("f", "m"))
+    given = {"task": task and find_task(task), "sex": sex and SEXES[spelling_key(sex)]}
+    return [each.with_defaults(**given) for each in recordings]
+
+
 def predict(
     model: ModelSource,
     inputs: Inputs,
     out: str | os.PathLike[str] | None = None,
     *,
+    task: str | None = None,
+    sex: str | None = None,
     rate: int | None = None,
     channel: int | None = None,
     device: str = "auto",
@@ -77,12 +86,20 @@ def predict(
 
     `inputs` are audio files, folders, manifests, or arrays at `rate`. `model` is a study, or its or its model's folder.
     """
-    saved, recordings = open_model(model, device), read_inputs(inputs, rate=rate, channel=channel)
+    saved, recordings = open_model(model, device), described(read_inputs(inputs, rate=rate, channel=channel), task, sex)
     # A study's own table has `label` too, and is not this command's to replace.
     is_own = out and has_columns(Path(out), ("file", "prediction", "status")) and not has_columns(Path(out), ("label",))
     with output_file(Path(out), overwrite=overwrite, is_own=bool(is_own)) if out else nullcontext() as path:
         said = [each for _, each in tracked(saved.hear(recordings), "Predicting", len(recordings))]
         rows = prediction_rows(saved.model.card.outcome, said)
+        if saved.model.card.vote and any(each.speaker for each in recordings):
+            decided = votes(
+                saved.model.card.outcome, said, [each.visit if each.speaker else None for each in recordings]
+            )
+            rows = [
+                row | {"speaker": each.speaker} | vote_cells(v)
+                for row, each, v in zip(rows, recordings, decided, strict=True)
+            ]
         if saved.model.card.simulated:
             rows = [row | {"simulated_model": True} for row in rows]
         if path:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hearwhy.core.outcome import Outcome
 from hearwhy.findings.prediction import Prediction
+from hearwhy.findings.vote import Vote
 from hearwhy.workflows.tables import Row
 
 
@@ -24,3 +25,5 @@ def prediction_rows(outcome: Outcome, predictions: Sequence[Prediction]) -> list
     return rows
 
 
+def vote_cells(vote: Vote | None) -> Row:
+    return {"vote": vote.prediction if vote else None, "votes": str(vote) if vote else None}

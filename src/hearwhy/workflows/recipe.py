@@ -3,60 +3,15 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Literal, Self, overload
+from typing import Any, get_args, overload
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from hearwhy.audio.augment import AUGMENTATIONS
 from hearwhy.core.errors import InputError, unknown
+from hearwhy.workflows.recipe_tables import Recipe
 
 BUILT_IN = Path(__file__).with_name("recipes")
-
-
-class Section(BaseModel, frozen=True, extra="forbid"):
-    pass
-
-
-class FrontEndSection(Section, frozen=True):
-    window_s: float = Field(default=10.0, ge=1, le=29)
-    top_hz: float = Field(default=7200.0, ge=1000, le=8000)
-
-
-class EncoderSection(Section, frozen=True):
-    checkpoint: str
-    layers: int = Field(default=3, ge=1)
-
-
-class PooledSection(Section, frozen=True):
-    kind: Literal["pooled-encoder"] = "pooled-encoder"
-    pooling: tuple[Literal["all", "loud"], ...] = Field(default=("all", "loud"), min_length=1)
-    encoders: tuple[EncoderSection, ...] = Field(min_length=1)
-
-
-class AugmentationSection(Section, frozen=True):
-    changes: tuple[str, ...] = ()
-    copies: int = Field(default=1, ge=0, le=20)
-
-    @field_validator("changes")
-    @classmethod
-    def _known(cls, changes: tuple[str, ...]) -> tuple[str, ...]:
-        for name in set(changes) - set(AUGMENTATIONS):
-            raise unknown("change", name, AUGMENTATIONS)
-        return changes
-
-
-class Recipe(Section, frozen=True):
-    description: str = ""
-    method: str = "integrated-gradients"
-    front_end: FrontEndSection = FrontEndSection()
-    network: PooledSection
-    augmentation: AugmentationSection = AugmentationSection()
-
-    def with_encoder(self, checkpoint: str) -> Self:
-        """One encoder in the place of all the recipe's own."""
-        encoder = EncoderSection(checkpoint=checkpoint, layers=max(each.layers for each in self.network.encoders))
-        return self.model_copy(update={"network": self.network.model_copy(update={"encoders": (encoder,)})})
 
 
 @overload
@@ -91,16 +46,22 @@ def load_recipe(name_or_file: str | os.PathLike[str]) -> tuple[str, Recipe]:
 
 
 def _fault(error: ErrorDetails) -> str:
-    key = ".".join(part for part in error["loc"] if isinstance(part, str))
+    place = [part for part in error["loc"] if isinstance(part, str)]
+    kind = place.pop(1) if place[0] == "network" and len(place) > 1 else None  # pydantic's name for the table
+    key = ".".join(place)
     if error["type"] == "extra_forbidden":
-        return str(unknown("key", key, [known for known in _keys() if known.count(".") == key.count(".")]))
+        return str(unknown("key", key, [known for known in _keys(Recipe, kind) if known.count(".") == key.count(".")]))
+    if error["type"] == "union_tag_invalid":
+        return f"network.kind: choose from {error['ctx']['expected_tags']}."
     return f"{key}: {error['msg'].removeprefix('Value error, ').rstrip('.')}."
 
 
-def _keys(section: type[BaseModel] = Recipe) -> list[str]:
-    keys = []
-    for name, field in section.model_fields.items():
-        kinds = (field.annotation, *getattr(field.annotation, "__args__", ()))
-        inner = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Section)]
-        keys += [name, *(f"{name}.{key}" for kind in inner for key in _keys(kind))]
-    return keys
+def _keys(annotation: Any, kind: str | None) -> list[str]:
+    if not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
+        return [key for inner in get_args(annotation) for key in _keys(inner, kind)]
+    fields = annotation.model_fields
+    if "kind" in fields and kind not in get_args(fields["kind"].annotation):
+        return []
+    return [
+        key for name, each in fields.items() for key in (name, *(f"{name}.{k}" for k in _keys(each.annotation, kind)))
+    ]

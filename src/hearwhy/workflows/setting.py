@@ -29,6 +29,11 @@ class Setting:
     stressed: int
     notices: Sequence[Notice]
 
+    @property
+    def clips(self) -> list[Clip]:
+        """Those of the test corpus too."""
+        return self.cohort.clips + (self.test.clips if self.test else [])
+
 
 def prepare(plan: Plan, screened: Iterable[Clip | UnusableAudio]) -> Setting:
     cohort = gather_cohort(plan.training, screened, plan.outcome)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,13 +11,16 @@ from hearwhy.core.recording import Corpus
 from hearwhy.corpora.corpus import read_corpus
 from hearwhy.corpora.labels import find_outcome, labelled
 from hearwhy.findings.screening import Clip, screen_all
+from hearwhy.measures.catalogue import find_task, not_given
 from hearwhy.training.folds import require_speakers, speaker_groups
 from hearwhy.workflows.output import output_folder
 from hearwhy.workflows.plan import Plan, checked_test, other_columns
-from hearwhy.workflows.recipe import Recipe, load_recipe
+from hearwhy.workflows.recipe import load_recipe
+from hearwhy.workflows.recipe_tables import Recipe
 
 if TYPE_CHECKING:
     from hearwhy.workflows.results import Comparison, Study
+    from hearwhy.workflows.segmenter_study import SegmenterStudy
 
 PathLike = str | os.PathLike[str]
 STRESSED = 50
@@ -28,7 +32,7 @@ def study(
     corpus: PathLike,
     out: PathLike,
     *,
-    label: str = "label",
+    label: str | None = None,
     recipe: PathLike | Sequence[PathLike] = "default",
     test: PathLike | None = None,
     positive: str | None = None,
@@ -42,10 +46,12 @@ def study(
     restates: str | Sequence[str] = (),
     audit: bool = True,
     stress: int | None = None,
+    task: str | None = None,
     encoder: PathLike | None = None,
+    intelligibility: PathLike | None = None,
     device: str = "auto",
     overwrite: bool = False,
-) -> "Study | Comparison":
+) -> "Study | Comparison | SegmenterStudy":
     """Train on a corpus, score on speakers the model has not heard, and write the report, the tables and the model.
 
     The options are those of `hearwhy study --help`. Several recipes share the folds, and give a `Comparison`.
@@ -60,7 +66,15 @@ def study(
                 Path(path), speaker_pattern=speaker_pattern, one_speaker_per_file=one_speaker_per_file, channel=channel
             )
 
-        training = read(corpus)
+        training, (name, first) = read(corpus), next(iter(recipes.items()))
+        if first.network.kind == "frame-lstm" and len(recipes) == 1:
+            from hearwhy.workflows.segmenter_study import study_segmenter
+
+            held_out = None if test is None else read(test)
+            return study_segmenter(
+                name, first, training, held_out, folds=folds, seed=seed, device=device, stage=stage, out=Path(out)
+            )
+        label = label or (first.label if first.label in training.column_names else "label")
         outcome = find_outcome(
             training, label, regression=regression, positive=None if positive is None else str(positive)
         )
@@ -78,8 +92,9 @@ def study(
             restating=other_columns(restates, training, outcome),
             audit=audit,
             stressed=stress if stress is not None else STRESSED * audit,
+            task=task and find_task(task),
         )
-        return _run(plan, recipes, screen_all(training.recordings), device, stage, Path(out))
+        return _run(plan, recipes, screen_all(training.recordings), intelligibility, device, stage, Path(out))
 
 
 def file_names(recipes: Sequence[str]) -> list[str]:
@@ -92,6 +107,7 @@ def _run(
     plan: Plan,
     recipes: Mapping[str, Recipe],
     screened: Iterable[Clip | UnusableAudio],
+    intelligibility: PathLike | None,
     device: str,
     stage: Path,
     out: Path,
@@ -99,12 +115,25 @@ def _run(
     # These bring in torch, which takes seconds that the workers spend on reading the recordings.
     from hearwhy.model.batching import pick_device
     from hearwhy.workflows.evaluation import evaluate
-    from hearwhy.workflows.learners import load_pipeline
+    from hearwhy.workflows.learned_parts import open_rater, require_unheard
+    from hearwhy.workflows.pipelines import load_pipeline
     from hearwhy.workflows.setting import prepare
     from hearwhy.workflows.study_files import write_comparison, write_study
 
-    pipelines = [load_pipeline(name, each, plan.outcome, pick_device(device)) for name, each in recipes.items()]
+    rater = None if intelligibility is None else open_rater(intelligibility, device)
+    pipelines = [
+        load_pipeline(name, each, plan, pick_device(device), rater.model if rater else None)
+        for name, each in recipes.items()
+    ]
+    if rater and not any(each.rater for each in pipelines):
+        raise InputError(
+            "No recipe of this study reads intelligibility. Drop --intelligibility, or use --recipe clinic."
+        )
     setting = prepare(plan, screened)
+    if rater:
+        unrated = [clip for clip in setting.clips if not_given(clip.recording.columns, ["intelligibility"])]
+        notices = require_unheard(rater, unrated, "--intelligibility", "Put their listeners' ratings in the manifest")
+        setting = replace(setting, notices=[*setting.notices, *notices])
     if len(pipelines) == 1:
         return write_study(evaluate(pipelines[0], setting), setting, stage, out)
     return write_comparison({each.name: evaluate(each, setting) for each in pipelines}, setting, stage, out)

@@ -9,6 +9,7 @@ from hearwhy.findings.comparison import compare
 from hearwhy.findings.prediction import Prediction
 from hearwhy.findings.shortcuts import personal_cues
 from hearwhy.findings.study import ComparisonFindings
+from hearwhy.findings.vote import votes
 from hearwhy.model.storage import save_model
 from hearwhy.narrative.comparison import comparison_finding
 from hearwhy.narrative.explanation import tell_explanation
@@ -17,7 +18,7 @@ from hearwhy.report.exhibits import exhibits_page
 from hearwhy.report.study import comparison_page, study_page
 from hearwhy.workflows.cohort import Cohort
 from hearwhy.workflows.evaluation import Evaluation
-from hearwhy.workflows.prediction_table import prediction_rows
+from hearwhy.workflows.prediction_table import prediction_rows, vote_cells
 from hearwhy.workflows.results import Comparison, Predictions, Study
 from hearwhy.workflows.setting import Setting
 from hearwhy.workflows.tables import Row, write_csv
@@ -26,12 +27,16 @@ from hearwhy.workflows.tables import Row, write_csv
 def write_study(evaluation: Evaluation, setting: Setting, stage: Path, out: Path) -> Study:
     """Writes into `stage` what is going to be in `out`."""
     findings, outcome = evaluation.findings, setting.design.outcome
-    private.save_private(setting.cohort.clips, save_model(evaluation.model, stage / "model"), stage)
+    private.save_private(setting.cohort.clips, save_model(evaluation.model, stage / "model").weights_sha256, stage)
     rows = _labelled_rows(setting.cohort, evaluation.predictions)
     rows = [row | {"fold": int(fold) + 1} for row, fold in zip(rows, setting.design.folds, strict=True)]
+    if evaluation.model.card.vote:
+        rows = _with_votes(rows, setting.cohort, evaluation.predictions)
     write_csv(stage / "predictions.csv", rows)
     test_rows = _labelled_rows(setting.test, evaluation.test_predictions) if setting.test else []
-    if test_rows:
+    if setting.test:
+        if evaluation.model.card.vote:
+            test_rows = _with_votes(test_rows, setting.test, evaluation.test_predictions)
         write_csv(stage / "test_predictions.csv", test_rows)
     if findings.skipped:
         write_csv(stage / "skipped.csv", [asdict(each) for each in findings.skipped])
@@ -78,6 +83,13 @@ def write_comparison(evaluations: Mapping[str, Evaluation], setting: Setting, st
     page = comparison_page(findings, comparison_finding(findings), studies, verdicts)
     (stage / "report.html").write_text(page, encoding="utf-8")
     return Comparison(**dict(findings), folder=out, studies=studies)
+
+
+def _with_votes(rows: Sequence[Row], cohort: Cohort, predictions: Sequence[Prediction]) -> list[Row]:
+    return [
+        row | vote_cells(each)
+        for row, each in zip(rows, votes(cohort.outcome, predictions, cohort.people), strict=True)
+    ]
 
 
 def _labelled_rows(cohort: Cohort, predictions: Sequence[Prediction]) -> list[Row]:

@@ -1,0 +1,35 @@
+"""Every kind of network that gives a recording one score, by the `kind` in its spec."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import torch
+from pydantic import Field
+
+from hearwhy.networks.base import Network
+from hearwhy.networks.clinic import Clinic, ClinicSpec
+from hearwhy.networks.measured import Additive, AdditiveSpec
+from hearwhy.networks.pooled import PooledEncoder, PooledSpec
+from hearwhy.networks.resnext import ResNext, ResNextSpec
+
+Spec = Annotated[PooledSpec | AdditiveSpec | ClinicSpec | ResNextSpec, Field(discriminator="kind")]
+NETWORKS: dict[str, Callable[[Any], Network]] = {
+    "pooled-encoder": PooledEncoder,
+    "measures": Additive,
+    "clinic": Clinic,
+    "resnext": ResNext,
+}
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Torch's random stream, which is the caller's again afterwards."""
+    with torch.random.fork_rng(devices=range(torch.cuda.device_count()) if torch.cuda.is_initialized() else []):
+        torch.manual_seed(seed)
+        yield
+
+
+def build_network(spec: Spec, seed: int = 0) -> Network:
+    with seeded(seed):
+        return NETWORKS[spec.kind](spec)

@@ -1,0 +1,53 @@
+"""A small ResNeXt (Xie et al. 2017) over the mel spectrogram, for listeners' ratings of intelligibility."""
+
+from itertools import pairwise
+from typing import Literal
+
+import torch
+from pydantic import BaseModel
+from torch import Tensor, nn
+
+from hearwhy.networks.base import Inputs, Network
+from hearwhy.networks.convolution import Convolution, as_image, mean_over_time
+
+
+class ResNextSpec(BaseModel, frozen=True, extra="forbid"):
+    kind: Literal["resnext"] = "resnext"
+    widths: tuple[int, ...]
+    cardinality: int
+    dropout: float
+    outputs: int
+
+
+class Bottleneck(nn.Module):
+    """Halves both axes."""
+
+    def __init__(self, inputs: int, outputs: int, cardinality: int) -> None:
+        super().__init__()
+        inner = cardinality * max(1, outputs // 2 // cardinality)
+        self.narrow, self.widen = Convolution(inputs, inner, 1), Convolution(inner, outputs, 1)
+        self.grouped = Convolution(inner, inner, stride=2, groups=cardinality)
+        self.shortcut = Convolution(inputs, outputs, 1, stride=2)
+
+    def forward(self, maps: Tensor, real: Tensor) -> Tensor:
+        inner = self.grouped(self.narrow(maps, real).relu(), real).relu()
+        return (self.widen(inner, real[..., ::2]) + self.shortcut(maps, real)).relu()
+
+
+class ResNext(Network):
+    explained_view = "mel"
+
+    def __init__(self, spec: ResNextSpec) -> None:
+        super().__init__()
+        self.spec, widths = spec, spec.widths
+        self.stem = Convolution(1, widths[0], 5, stride=2)
+        self.stages = nn.ModuleList(Bottleneck(a, b, spec.cardinality) for a, b in pairwise(widths))
+        self.dropout, self.head = nn.Dropout(spec.dropout), nn.Linear(2 * widths[-1], spec.outputs)
+
+    def from_features(self, features: Inputs) -> Tensor:
+        maps, real = as_image(features, "mel")
+        maps, real = self.stem(maps, real).relu(), real[..., ::2]
+        for stage in self.stages:
+            maps, real = stage(maps, real), real[..., ::2]
+        over_time = maps.mean(dim=2, keepdim=True)
+        return self.dropout(torch.cat([mean_over_time(over_time, real), over_time.amax(dim=-1)], dim=1)[..., 0])

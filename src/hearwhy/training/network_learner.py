@@ -1,0 +1,93 @@
+"""Fitting a network by gradient descent, with some of the training speakers held out to stop and calibrate it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hearwhy.core.audio import Array
+from hearwhy.core.outcome import Outcome
+from hearwhy.model.cache import content_key
+from hearwhy.model.card import Card
+from hearwhy.model.features import Window
+from hearwhy.model.frontend import FrontEnd
+from hearwhy.model.model import Model
+from hearwhy.networks.base import Network
+from hearwhy.training.copies import Copy
+from hearwhy.training.folds import validation_rows
+from hearwhy.training.labelled_course import LabelledCourse, Lesson, Vary, class_balanced, embed_windows
+from hearwhy.training.learner import Fitted, Part, calibrated, label_scale, targets_of
+from hearwhy.training.loop import Track, train
+from hearwhy.training.novelty import fit_familiarity
+from hearwhy.training.settings import TrainingSettings
+
+
+@dataclass(eq=False)
+class NetworkLearner:
+    """`windows` and `keys` have an entry for each recording, then one for each of the `copies`.
+
+    `network` holds the weights that every fit starts from. `about` names all else that shapes the training data.
+    """
+
+    network: Network
+    front_end: FrontEnd
+    outcome: Outcome
+    settings: TrainingSettings
+    windows: Sequence[Sequence[Window]]
+    keys: Sequence[str]
+    copies: Sequence[Copy]
+    vary: Vary
+    about: str
+    seed: int
+    track: Track = iter
+    closed_form: bool = False
+
+    def fit(self, part: Part) -> Fitted:
+        held = validation_rows(
+            self.outcome, part.truth, part.groups, share=self.settings.validation_share, seed=self.seed
+        )
+        scale = label_scale(self.outcome, part.truth)
+        standard = replace(part, truth=(part.truth - scale["centre"]) / scale["spread"]) if scale else part
+        network, course = self.network.twin(), self._course(standard[~held], standard[held])
+        network.adapt(self.windows[row][0].example for row in part.rows[~held])
+        curves = train(network, course, self.settings, seed=self.seed, track=self.track)
+
+        weight, bias = (each.cpu().numpy().astype(float) for each in network.head.parameters())
+        weight, bias = weight.T * scale.get("spread", 1), bias * scale.get("spread", 1) + scale.get("centre", 0)
+        embeddings = self._embed(network, part.rows)
+        familiarity, bound = fit_familiarity(
+            embeddings[~held], part.groups[~held], held_out=embeddings[held], floor=0.5
+        )
+        matrix, offset, limits, loss = calibrated(self.outcome, embeddings[held] @ weight + bias, part[held], bound)
+        network.set_head(weight @ matrix, bias @ matrix + offset)
+        card = Card(outcome=self.outcome, front_end=self.front_end, network=network.spec, limits=limits)
+        return Fitted(Model(card.model_copy(update=scale), network, familiarity), loss, curves)
+
+    def embeddings(self, model: Model, rows: Array) -> Array:
+        return self._embed(model.network, rows)
+
+    def _embed(self, network: Network, rows: Array) -> Array:
+        return embed_windows(network, [self.windows[row] for row in rows], self.settings.batch)
+
+    def _course(self, taught: Part, validation: Part) -> LabelledCourse:
+        """Copies of other rows, the validation speakers' too, are not touched."""
+        is_balanced = self.settings.loss == "class-balanced" and not self.outcome.is_number
+        weights = class_balanced(taught) if is_balanced else taught.weights
+        targets, copies_of = targets_of(self.outcome, taught.truth), defaultdict(list)
+        for index, copy in enumerate(self.copies, start=len(self.windows) - len(self.copies)):
+            copies_of[copy.source].append((index, copy.kept))
+        neutral, lessons, used = np.average(targets, axis=0, weights=weights), [], [*validation.rows]
+        for row, target, weight in zip(taught.rows, targets, weights, strict=True):
+            versions = [self.windows[row], *(self.windows[at] for at, kept in copies_of[row] if kept == 1)]
+            faded = [(self.windows[at], kept) for at, kept in copies_of[row] if kept < 1]
+            lessons += [Lesson(versions, target, weight)]
+            lessons += [Lesson([windows], neutral + kept * (target - neutral), weight) for windows, kept in faded]
+            used += [row, *(at for at, _ in copies_of[row])]
+        key = content_key(
+            self.about, [self.keys[at] for at in used], targets, weights, validation.truth, validation.weights
+        )
+        held_out = [self.windows[row] for row in validation.rows]
+        return LabelledCourse(
+            key, self.outcome, self.settings, lessons, validation, held_out, self.network.device, self.vary
+        )

@@ -1,0 +1,104 @@
+"""How far a training run has come, kept in the cache so that it can go on after an interruption."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+from torch import Tensor
+
+from hearwhy.model.cache import cache_folder, content_key, write_private
+from hearwhy.networks.base import FROZEN, Network
+
+CURVES = ("training_loss", "validation_loss", "validation_score")
+SAVE_EVERY_S = 15.0
+KEPT_BYTES = 4_000_000_000  # of all runs together; the oldest go first
+
+
+@dataclass(eq=False)
+class Progress:
+    network: Network
+    optimiser: torch.optim.Optimizer
+    path: Path
+    curves: dict[str, list[float]] = field(default_factory=lambda: {name: [] for name in CURVES})
+    best: dict[str, Tensor] = field(default_factory=dict)
+    saved_at: float = field(default_factory=time.monotonic)
+    is_finished: bool = False
+
+    @classmethod
+    def resume(cls, network: Network, optimiser: torch.optim.Optimizer, about: object) -> Self:
+        key = content_key(about, network.spec, _trained_state(network))
+        progress = cls(network, optimiser, cache_folder("training") / key / "progress.safetensors")
+        with suppress(OSError, SafetensorError):
+            progress._restore(load(progress.path.read_bytes()))
+        return progress
+
+    @property
+    def epochs(self) -> int:
+        return len(self.curves["training_loss"])
+
+    @property
+    def epochs_without_gain(self) -> int:
+        """Since the score or the loss was last at its best."""
+        losses = self.curves["validation_loss"]
+        return self.epochs - 1 - max(best_epoch(self.curves), losses.index(min(losses))) if losses else 0
+
+    def end_epoch(self, *values: float) -> None:
+        for name, value in zip(CURVES, values, strict=True):
+            self.curves[name].append(value)
+        if best_epoch(self.curves) == self.epochs - 1:
+            self.best = {name: tensor.clone() for name, tensor in _trained_state(self.network).items()}
+        if time.monotonic() - self.saved_at >= SAVE_EVERY_S:
+            state = self.optimiser.state_dict()["state"]
+            moments = {f"{index}/{name}": value for index, each in state.items() for name, value in each.items()}
+            self._save(now=_trained_state(self.network), optimiser=moments)
+
+    def finish(self) -> None:
+        self.network.load_state_dict(self.best, strict=False)
+        if not self.is_finished:
+            self._save()
+
+    def _save(self, **more: dict[str, Tensor]) -> None:
+        curves = {name: torch.tensor(values, dtype=torch.float64) for name, values in self.curves.items()}
+        parts = {"curves": curves, "best": self.best, **more}
+        tensors = {
+            f"{part}:{name}": t.detach().cpu().contiguous() for part, each in parts.items() for name, t in each.items()
+        }
+        write_private(self.path, save(tensors))
+        _drop_oldest(self.path.parent.parent)
+        self.saved_at = time.monotonic()
+
+    def _restore(self, tensors: dict[str, Tensor]) -> None:
+        def part(prefix: str) -> dict[str, Tensor]:
+            return {name.removeprefix(prefix): each for name, each in tensors.items() if name.startswith(prefix)}
+
+        self.curves, self.best = {name: part("curves:")[name].tolist() for name in CURVES}, part("best:")
+        self.is_finished = not part("now:")
+        self.network.load_state_dict(part("now:"), strict=False)
+        indices = {name.partition("/")[0] for name in part("optimiser:")}
+        state = {int(index): part(f"optimiser:{index}/") for index in indices}
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
+
+
+def best_epoch(curves: dict[str, list[float]]) -> int:
+    """Counted from 0. A small validation set ties often, and the loss then decides."""
+    scores, losses = curves["validation_score"], curves["validation_loss"]
+    return max(range(len(scores)), key=lambda epoch: (scores[epoch], -losses[epoch]))
+
+
+def _trained_state(network: Network) -> dict[str, Tensor]:
+    return {name: tensor for name, tensor in network.state_dict().items() if not name.startswith(FROZEN)}
+
+
+def _drop_oldest(folder: Path) -> None:
+    with suppress(OSError):
+        total = 0
+        for path in sorted(folder.glob("*/progress.safetensors"), key=lambda path: -path.stat().st_mtime):
+            total += (size := path.stat().st_size)
+            if total > max(KEPT_BYTES, size):
+                path.unlink()
+                path.parent.rmdir()

@@ -1,0 +1,23 @@
+"""How a network is trained, as a recipe's `[training]` table says it."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+
+class TrainingSettings(BaseModel, frozen=True, extra="forbid"):
+    """Training stops after `patience` epochs without a better validation score, and keeps the best epoch's weights."""
+
+    epochs: int = Field(default=30, ge=1)
+    patience: int = Field(default=10, ge=1)
+    batch: int = Field(default=32, ge=2)
+    optimiser: Literal["adamw", "adam"] = "adamw"
+    learning_rate: float = Field(default=1e-3, gt=0)
+    weight_decay: float = Field(default=0.01, ge=0)
+    schedule: Literal["constant", "linear", "cosine", "one-cycle"] = "cosine"
+    warm_up: float = Field(default=0.05, ge=0, lt=1)
+    loss: Literal["cross-entropy", "class-balanced", "ordinal"] = "cross-entropy"
+    label_smoothing: float = Field(default=0.0, ge=0, lt=1)
+    select_by: Literal["macro-f1", "uar", "loss"] = "macro-f1"
+    validation_share: float = Field(default=0.15, gt=0, le=0.5)
+    mixed_precision: Literal["gpu", "wherever-faster", "off"] = "gpu"

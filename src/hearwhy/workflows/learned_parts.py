@@ -1,0 +1,41 @@
+"""Saved models that another command builds on, and the check that they have not heard its speakers."""
+
+import os
+from collections.abc import Sequence
+
+from hearwhy.core.errors import InputError, listed
+from hearwhy.core.text import number
+from hearwhy.findings.private import training_set
+from hearwhy.findings.records import Notice
+from hearwhy.findings.screening import Clip
+from hearwhy.workflows.predict import SavedModel, open_model
+
+PathLike = str | os.PathLike[str]
+
+
+def open_rater(path: PathLike, device: str) -> SavedModel:
+    saved = open_model(path, device)
+    card = saved.model.card
+    if None in map(number, card.outcome.classes) or "intelligibility" not in (card.recipe, card.outcome.column):
+        raise InputError(
+            f"The model in {saved.folder} gives no numeric rating of intelligibility. Train one with --recipe "
+            "intelligibility, on ratings from 1 to 5."
+        )
+    return saved
+
+
+def require_unheard(saved: SavedModel, clips: Sequence[Clip], option: str, cure: str) -> list[Notice]:
+    """What a model learned of a speaker would reach the folds that test on that speaker."""
+    known = training_set(saved.folder, saved.model.card.weights_sha256)
+    if known is None:
+        message = (
+            f"The {option} model has no private/ folder beside it, so it is not known whether it heard these speakers."
+        )
+        return [Notice(code="unchecked-overlap", message=message)] if clips else []
+    heard = zip(clips, known.has_sounds(clips), strict=True)
+    if shared := sorted({c.recording.speaker for c, same in heard if same or known.has_speaker(c.recording.speaker)}):
+        raise InputError(
+            f"The {option} model was trained on speakers of this study, so its score would not be on unseen ones: "
+            f"{listed(shared)}. {cure}, or rename them if they are different people who share a code."
+        )
+    return []

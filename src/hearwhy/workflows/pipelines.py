@@ -1,0 +1,86 @@
+"""From a recipe to its network and front end, with any pretrained parts loaded."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+
+from hearwhy.attribution.methods import require_method
+from hearwhy.core.errors import InputError
+from hearwhy.measures.catalogue import MEASURES, TASKS, known_task
+from hearwhy.model.frontend import FrontEnd
+from hearwhy.model.model import Model
+from hearwhy.networks.base import Network
+from hearwhy.networks.checkpoints import load_encoder, load_resnet
+from hearwhy.networks.clinic import Clinic, ClinicSpec
+from hearwhy.networks.kinds import build_network, seeded
+from hearwhy.networks.measured import AdditiveSpec
+from hearwhy.networks.pooled import PooledEncoder, PooledSpec
+from hearwhy.networks.resnext import ResNextSpec
+from hearwhy.workflows import recipe_tables as tables
+from hearwhy.workflows.plan import Plan
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    """A recipe that is ready to be fitted. `rater` gives the intelligibility of recordings that have no rating."""
+
+    name: str
+    recipe: tables.Recipe
+    network: Network
+    front_end: FrontEnd
+    rater: Model | None = None
+
+
+def load_pipeline(
+    name: str, recipe: tables.Recipe, plan: Plan, device: torch.device, rater: Model | None = None
+) -> Pipeline:
+    section, front_end = recipe.network, FrontEnd(**dict(recipe.front_end))
+    if isinstance(section, tables.MeasuredSection):
+        front_end = front_end.model_copy(update=_measured(section, plan, has_rater=rater is not None))
+    with seeded(plan.seed):
+        network = _network(section, front_end.measures, len(plan.outcome.classes) or 1, plan.seed).to(device).eval()
+    require_method(recipe.method, network)
+    needs_phase = any(getattr(module, "needs_phase", False) for module in network.modules())
+    front_end = front_end.model_copy(update={"view": getattr(network, "explained_view", None), "phase": needs_phase})
+    return Pipeline(name, recipe, network, front_end, rater if "intelligibility" in front_end.measures else None)
+
+
+def _network(section: tables.NetworkSection, measures: Sequence[str], outputs: int, seed: int) -> Network:
+    acoustic = tuple(MEASURES[name].needs is None for name in measures)
+    match section:
+        case tables.PooledSection():
+            specs, encoders = zip(
+                *(load_encoder(each.checkpoint, each.layers) for each in section.encoders), strict=True
+            )
+            spec = PooledSpec(encoders=specs, pooling=section.pooling, outputs=outputs)
+            return PooledEncoder(spec, encoders).requires_grad_(False)
+        case tables.AdditiveSection():
+            return build_network(AdditiveSpec(acoustic=acoustic, outputs=outputs), seed)
+        case tables.ClinicSection(resnet=resnet, wav2vec=wav2vec):
+            mel_spec, mel = load_resnet(resnet.checkpoint, resnet.tuned_stages) if resnet else (None, None)
+            sound_spec, sound = load_encoder(wav2vec.checkpoint, wav2vec.layers) if wav2vec else (None, None)
+            parts = {"resnet": mel_spec, "wav2vec": sound_spec}
+            return Clinic(ClinicSpec(acoustic=acoustic, dropout=section.dropout, outputs=outputs, **parts), mel, sound)  # type: ignore[arg-type]
+        case tables.ResNextSection():
+            return build_network(ResNextSpec(**dict(section), outputs=outputs), seed)
+    raise InputError(
+        f"A {section.kind} recipe has a study of its own, and cannot be compared with others. Run it alone."
+    )
+
+
+def _measured(section: tables.MeasuredSection, plan: Plan, *, has_rater: bool) -> dict[str, object]:
+    """The measures that the model reads, and the task of a recording that names none. The label is never among them."""
+    named = [known_task(cell) for cell in plan.training.column("task")]
+    counts = Counter(filter(None, named))
+    commonest = counts.most_common(1)[0][0] if counts else "speech"
+    task = plan.task or ("ddk" if len(counts) > 1 and {TASKS[each] for each in counts} == {"ddk"} else commonest)
+    families = {TASKS[each or task] for each in named}
+    given = {*plan.training.column_names, *["intelligibility"] * has_rater}
+    usual = [name for name, measure in MEASURES.items() if families & set(measure.modelled)]
+    wanted = dict.fromkeys([*(section.measures or usual), *["sex"] * section.sex])
+    names = tuple(name for name in wanted if name != plan.outcome.column and MEASURES[name].needs in {None, *given})
+    if not names:
+        raise InputError("None of the recipe's measures can be had for this corpus. Name others in network.measures.")
+    return {"measures": names, "task": task}

@@ -1,0 +1,129 @@
+"""The tables of a recipe's TOML, and what each key may hold."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, Discriminator, Field, Tag, field_validator
+
+from hearwhy.audio.augment import AUGMENTATIONS
+from hearwhy.core.errors import unknown
+from hearwhy.measures.catalogue import MEASURES
+from hearwhy.training.settings import TrainingSettings
+
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+Positive = Annotated[int, Field(ge=1)]
+
+
+class Section(BaseModel, frozen=True, extra="forbid"):
+    def with_encoder(self, checkpoint: str) -> Self:
+        """For `--encoder`. A network without one stays as it is."""
+        return self
+
+
+class FrontEndSection(Section, frozen=True):
+    window_s: float = Field(default=10.0, ge=1, le=29)
+    top_hz: float = Field(default=7200.0, ge=1000, le=8000)
+
+
+class EncoderSection(Section, frozen=True):
+    checkpoint: str
+    layers: Positive = 3
+
+
+class PooledSection(Section, frozen=True):
+    kind: Literal["pooled-encoder"] = "pooled-encoder"
+    pooling: tuple[Literal["all", "loud"], ...] = Field(default=("all", "loud"), min_length=1)
+    encoders: tuple[EncoderSection, ...] = Field(min_length=1)
+
+    def with_encoder(self, checkpoint: str) -> Self:
+        encoder = EncoderSection(checkpoint=checkpoint, layers=max(each.layers for each in self.encoders))
+        return self.model_copy(update={"encoders": (encoder,)})
+
+
+class MeasuredSection(Section, frozen=True):
+    """Without `measures`, the usual ones for the corpus's tasks are taken."""
+
+    measures: tuple[str, ...] = ()
+    sex: bool = False
+
+    @field_validator("measures")
+    @classmethod
+    def _known(cls, measures: tuple[str, ...]) -> tuple[str, ...]:
+        for name in set(measures) - set(MEASURES):
+            raise unknown("measure", name, MEASURES)
+        return measures
+
+
+class AdditiveSection(MeasuredSection, frozen=True):
+    kind: Literal["measures"]
+
+
+class ResNetSection(Section, frozen=True):
+    checkpoint: str
+    tuned_stages: int = Field(default=0, ge=0)
+
+
+class ClinicSection(MeasuredSection, frozen=True):
+    kind: Literal["clinic"]
+    dropout: Dropout = 0.3
+    resnet: ResNetSection | None = None
+    wav2vec: EncoderSection | None = None
+
+    def with_encoder(self, checkpoint: str) -> Self:
+        return self.model_copy(
+            update={"wav2vec": self.wav2vec and self.wav2vec.model_copy(update={"checkpoint": checkpoint})}
+        )
+
+
+class ResNextSection(Section, frozen=True):
+    kind: Literal["resnext"]
+    widths: tuple[Positive, ...] = Field(default=(16, 32, 64, 128), min_length=2, max_length=6)
+    cardinality: Positive = 8
+    dropout: Dropout = 0.2
+
+
+class FrameLstmSection(Section, frozen=True):
+    kind: Literal["frame-lstm"]
+    layers: Positive = 16
+    width: Positive = 16
+
+
+class AugmentationSection(Section, frozen=True):
+    changes: tuple[str, ...] = ()
+    copies: int = Field(default=1, ge=0, le=20)
+
+    @field_validator("changes")
+    @classmethod
+    def _known(cls, changes: tuple[str, ...]) -> tuple[str, ...]:
+        for name in set(changes) - set(AUGMENTATIONS):
+            raise unknown("change", name, AUGMENTATIONS)
+        return changes
+
+
+def _kind(table: Any) -> Any:
+    return table.get("kind", "pooled-encoder") if isinstance(table, dict) else getattr(table, "kind", None)
+
+
+NetworkSection = Annotated[
+    Annotated[PooledSection, Tag("pooled-encoder")]
+    | Annotated[AdditiveSection, Tag("measures")]
+    | Annotated[ClinicSection, Tag("clinic")]
+    | Annotated[ResNextSection, Tag("resnext")]
+    | Annotated[FrameLstmSection, Tag("frame-lstm")],
+    Discriminator(_kind),
+]
+
+
+class Recipe(Section, frozen=True):
+    """`label` is the column to predict where the corpus has it and the user names none."""
+
+    description: str = ""
+    label: str = "label"
+    method: str = "integrated-gradients"
+    vote: bool = False
+    front_end: FrontEndSection = FrontEndSection()
+    network: NetworkSection
+    training: TrainingSettings = TrainingSettings()
+    augmentation: AugmentationSection = AugmentationSection()
+
+    def with_encoder(self, checkpoint: str) -> Self:
+        return self.model_copy(update={"network": self.network.with_encoder(checkpoint)})

@@ -1,0 +1,199 @@
+"""A study of the syllable segmenter, whose labels are TextGrids."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from pydantic import Field
+
+from hearwhy.core.audio import Array
+from hearwhy.core.errors import InputError, UnusableAudio
+from hearwhy.core.outcome import Outcome
+from hearwhy.core.recording import Corpus, Recording
+from hearwhy.core.tier import Tier
+from hearwhy.core.view import Views
+from hearwhy.findings.corpus_summary import skip_notices
+from hearwhy.findings.leaks import copy_notices, find_copies, require_other_audio, require_other_speakers
+from hearwhy.findings.private import save_private
+from hearwhy.findings.screening import screen_all
+from hearwhy.findings.segmentation import SegmenterFindings, score_segmenters
+from hearwhy.measures.agreement import Agreement, agreement
+from hearwhy.measures.ddk import Thresholds
+from hearwhy.measures.syllables import find_syllables
+from hearwhy.measures.take import Segmenter
+from hearwhy.model.batching import pick_device
+from hearwhy.model.cache import content_key
+from hearwhy.model.frontend import FrontEnd
+from hearwhy.model.measuring import marked_tiers
+from hearwhy.model.segmenter import LearnedSegmenter, SegmenterCard
+from hearwhy.model.storage import save_folder
+from hearwhy.narrative.segmentation import segmenter_finding
+from hearwhy.networks.base import Example
+from hearwhy.networks.frame_lstm import FrameLstm, FrameLstmSpec
+from hearwhy.networks.kinds import seeded
+from hearwhy.report.study import segmenter_page
+from hearwhy.training.copies import plan_copies
+from hearwhy.training.folds import speaker_groups, validation_rows
+from hearwhy.training.loop import train
+from hearwhy.training.syllable_course import SyllableCourse, frame_labels
+from hearwhy.workflows.cohort import Cohort, gather_cohort
+from hearwhy.workflows.evaluation import learning, versions
+from hearwhy.workflows.progress import tracked, tracked_epochs
+from hearwhy.workflows.recipe_tables import Recipe
+from hearwhy.workflows.tables import Row, write_csv
+
+MARKED = Outcome("syllables", "classes", ("marked",))  # one class, so that folds are drawn by speaker alone
+
+
+class SegmenterStudy(SegmenterFindings, frozen=True):
+    folder: Path = Field(exclude=True)
+
+    @property
+    def model(self) -> Path:
+        return self.folder / "model"
+
+    def __repr__(self) -> str:
+        return f"{segmenter_finding(self)}\nReport: {self.folder / 'report.html'}"
+
+    __str__ = __repr__
+
+
+@dataclass(frozen=True, eq=False)
+class _Trainer:
+    """For each recording, the windows of itself, and those of its altered copies."""
+
+    card: SegmenterCard
+    recipe: Recipe
+    originals: Sequence[list[Example]]
+    copies: Sequence[list[Example]]
+    groups: Array
+    seed: int
+    device: torch.device
+
+    def fit(self, rows: Array) -> tuple[LearnedSegmenter, dict[str, list[float]]]:
+        settings = self.recipe.training
+        held = validation_rows(MARKED, rows * 0, self.groups[rows], share=settings.validation_share, seed=self.seed)
+        taught = [each for row in rows[~held] for each in self.originals[row] + self.copies[row]]
+        validation = [each for row in rows[held] for each in self.originals[row]]
+        with seeded(self.seed):
+            network = FrameLstm(self.card.network).to(self.device)
+        course = SyllableCourse(
+            content_key(len(taught), *taught, *validation), taught, validation, settings.batch, self.device
+        )
+        curves = train(network, course, settings, seed=self.seed, track=tracked_epochs)
+        return LearnedSegmenter(self.card, network), curves
+
+
+def study_segmenter(
+    name: str,
+    recipe: Recipe,
+    corpus: Corpus,
+    test: Corpus | None,
+    *,
+    folds: int,
+    seed: int,
+    device: str,
+    stage: Path,
+    out: Path,
+) -> SegmenterStudy:
+    if test is not None:
+        require_other_speakers(corpus, test)
+    cohort, unseen = _cohort(corpus), None if test is None else _cohort(test)
+    if unseen:
+        require_other_audio(cohort.clips, unseen.clips)
+    copies = find_copies(cohort.clips)
+    design = cohort.design(copies, folds=folds, seed=seed)
+    trainer = _trainer(name, recipe, cohort, design.groups, seed, pick_device(device))
+    parts = [np.arange(len(cohort.clips)), *(trained for trained, _ in design.splits)]
+    (final, _), *fits = tracked(map(trainer.fit, parts), "Fitting", len(parts))
+    found = _compared(cohort, [fits[fold][0] for fold in design.folds])
+    write_csv(stage / "predictions.csv", _rows(cohort, found))
+    test_scores = None
+    if unseen:
+        tested = _compared(unseen, [final] * len(unseen.clips))
+        test_scores = score_segmenters(tested, speaker_groups(unseen.corpus.speakers), seed)
+        write_csv(stage / "test_predictions.csv", _rows(unseen, tested))
+    skipped = [*cohort.corpus.skipped, *(unseen.corpus.skipped if unseen else ())]
+    findings = SegmenterFindings(
+        **dict(score_segmenters(found, design.groups, seed)),
+        recipe=name,
+        settings=recipe.model_dump(mode="json"),
+        simulated=cohort.simulated or bool(unseen and unseen.simulated),
+        folds=len(fits),
+        seed=seed,
+        test=test_scores,
+        learning=[learning(curves) for _, curves in fits],
+        warnings=copy_notices(cohort.clips, copies) + skip_notices(skipped),
+        skipped=skipped,
+        versions=versions(),
+    )
+    save_private(
+        cohort.clips, save_folder(final.card, final.network.state_dict(), stage / "model").weights_sha256, stage
+    )
+    if skipped:
+        write_csv(stage / "skipped.csv", list(map(asdict, skipped)))
+    (stage / "results.json").write_text(findings.model_dump_json(indent=1), encoding="utf-8")
+    (stage / "report.html").write_text(segmenter_page(findings, segmenter_finding(findings)), encoding="utf-8")
+    return SegmenterStudy(**dict(findings), folder=out)
+
+
+def _syllables(recording: Recording) -> Tier:
+    return marked_tiers(recording).get("syllables", Tier("syllables", ()))
+
+
+def _cohort(corpus: Corpus) -> Cohort:
+    def fault(recording: Recording) -> tuple[str, str] | None:
+        try:
+            return None if _syllables(recording).spans else ("unlabelled", "no TextGrid marks its syllables")
+        except UnusableAudio as error:
+            return error.code, str(error)
+
+    marked = corpus.without(map(fault, corpus))
+    if not len(marked):
+        raise InputError(
+            "The segmenter learns from TextGrids with a tier named `syllables`, and no recording has one. Name them in "
+            "a `textgrid` column, or put each beside its audio. `hearwhy measure` writes some to correct."
+        )
+    marked = replace(
+        marked, recordings=tuple(replace(each, columns={**each.columns, "syllables": "marked"}) for each in marked)
+    )
+    return gather_cohort(marked, screen_all(marked.recordings), MARKED)
+
+
+def _trainer(name: str, recipe: Recipe, cohort: Cohort, groups: Array, seed: int, device: torch.device) -> _Trainer:
+    front_end, clips, changes = FrontEnd(**dict(recipe.front_end)), cohort.clips, recipe.augmentation
+    card = SegmenterCard(
+        recipe=name, front_end=front_end, network=FrameLstmSpec(**dict(recipe.network)), simulated=cohort.simulated
+    )
+    marks = [_syllables(clip.recording) for clip in clips]
+
+    def labelled(windows: Iterable[Views], row: int) -> list[Example]:
+        return [frame_labels(views["spectrogram"], marks[row]) for views in windows]
+
+    copies: list[list[Example]] = [[] for _ in clips]
+    for copy in plan_copies(
+        [clip.key for clip in clips], changes=changes.changes, per_recording=changes.copies, fade=False
+    ):
+        copies[copy.source] += labelled(copy.windows(clips[copy.source].speech(), front_end.windows), copy.source)
+    originals = [labelled(front_end.windows(clip.speech()), row) for row, clip in enumerate(clips)]
+    return _Trainer(card, recipe, originals, copies, groups, seed, device)
+
+
+def _compared(cohort: Cohort, learned: Sequence[Segmenter]) -> dict[str, list[Agreement]]:
+    found: dict[str, list[Agreement]] = {"lstm": [], "signal": []}
+    for clip, segmenter in zip(cohort.clips, learned, strict=True):
+        for name, find in (("lstm", segmenter), ("signal", find_syllables)):
+            spans = [s for s in find(clip.speech()).spans if s.end - s.start >= Thresholds.shortest_syllable_s]
+            found[name].append(agreement(spans, _syllables(clip.recording).spans))
+    return found
+
+
+def _rows(cohort: Cohort, found: dict[str, list[Agreement]]) -> list[Row]:
+    rows: list[Row] = [{"file": each.file, "speaker": each.speaker} for each in cohort.corpus]
+    for name, agreements in found.items():
+        for row, each in zip(rows, agreements, strict=True):
+            row |= {"marked": each.marked, f"{name}_found": each.found, f"{name}_f1": round(each.f1, 4)}
+            row |= {f"{name}_rate_error": round(each.rate_error, 4)}
+    return rows

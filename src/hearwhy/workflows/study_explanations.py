@@ -1,0 +1,50 @@
+"""What a study explains: each recording by the model of the fold that tested it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hearwhy.attribution.methods import SHAPLEY, usual_methods
+from hearwhy.findings.explanation import Explained, explain_clip
+from hearwhy.findings.measure_evidence import CorpusMeasures, corpus_measures
+from hearwhy.findings.prediction import Prediction
+from hearwhy.findings.relevance import CorpusRelevance, corpus_relevance, sample_rows, sample_speakers
+from hearwhy.model.model import Decisions, Model
+from hearwhy.workflows.progress import tracked
+from hearwhy.workflows.setting import Setting
+
+SHARED_OUT = 60  # speakers whose Shapley values describe the corpus
+
+
+@dataclass(frozen=True, eq=False)
+class StudyExplanations:
+    """`examples` pairs each explained recording with its true label."""
+
+    relevance: CorpusRelevance | None
+    measures: CorpusMeasures | None
+    examples: list[tuple[Explained, str]]
+
+
+def explain_study(
+    setting: Setting, models: Sequence[Model], decisions: Decisions, said: Sequence[Prediction], method: str
+) -> StudyExplanations:
+    design, cohort, methods = setting.design, setting.cohort, usual_methods(models[0].network, method)
+    shown, further, right = sample_rows(design, decisions)
+    people = sample_speakers(design, SHARED_OUT)
+    wanted = [
+        (row, name) for name in methods for row in dict.fromkeys(shown + (people if name == SHAPLEY else further))
+    ]
+    explained = {}
+    for row, name in tracked(wanted, "Explaining examples", len(wanted)):
+        model, clip = models[design.folds[row]], cohort.clips[row]
+        (explained[row, name],) = explain_clip(model, clip, said[row], [name], target=None, tested=row in shown)
+    relevance = measures = None
+    if method != SHAPLEY:
+        right_ones, shown_ones = ([explained[row, method] for row in rows] for rows in (right, shown))
+        relevance = corpus_relevance(right_ones, shown_ones, design.speakers_in(np.array(shown)))
+    if SHAPLEY in methods:
+        evidence = (explained[row, SHAPLEY].explanation.evidence for row in people)
+        measures = corpus_measures(design.outcome, list(filter(None, evidence)))
+    labels = cohort.corpus.column(design.outcome.column)
+    return StudyExplanations(relevance, measures, [(explained[row, n], labels[row]) for row in shown for n in methods])
