@@ -105,6 +105,11 @@ def test_a_textgrid_beside_the_audio_or_in_the_manifest(take, tmp_path):
     assert counts(hearwhy.measure(take, task="ddk")) == [8, 12]
 
 
+def test_every_column_is_described(run, take):
+    status, listing, _ = run("measure", "--list")
+    assert status == 0 and all(f"\n{name} " in listing for name in hearwhy.measure(take, task="ddk")[0].values)
+
+
 def test_measuring_loads_no_torch(take):
     script = f"import hearwhy, sys; hearwhy.measure({str(take)!r}, task='ddk'); assert 'torch' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

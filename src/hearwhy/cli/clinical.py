@@ -4,10 +4,18 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 import hearwhy
 from hearwhy.cli.options import Channel, Inputs, Overwrite, Rater, Table, Task, Trials, warn
+
+
+def _describe(wanted: bool) -> None:
+    if wanted:
+        from hearwhy.measures.catalogue import describe_measures
+
+        print(describe_measures())
+        raise Exit
 
 
 def measure(
@@ -30,9 +38,12 @@ def measure(
     shortest_pause: Annotated[float, Option(metavar="SECONDS", help="A longer gap in DDK is a pause.")] = 0.14,
     channel: Channel = None,
     overwrite: Overwrite = False,
+    _: Annotated[
+        bool, Option("--list", callback=_describe, is_eager=True, expose_value=False, help="Describe every measure.")
+    ] = False,
 ) -> None:
     """Take clinical measures of voice, speech, DDK or cry."""
-    result = hearwhy.measure(**locals())
+    result = hearwhy.measure(**{name: value for name, value in locals().items() if name != "_"})
     warn(result.warnings)
     for each in result:
         if not each.values:

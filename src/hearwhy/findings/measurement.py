@@ -24,7 +24,7 @@ from hearwhy.measures.take import Measured, Segmenter, Take, measure_take
 from hearwhy.model.measuring import take_of, task_of
 
 Rater = Callable[[Audio], float | None]
-DIGITS = 4
+DIGITS, TIME_DIGITS = 4, 6  # times are exact to the sample
 
 
 class Measurement(Record, frozen=True):
@@ -117,8 +117,8 @@ def _described(result: Measured, number: int, source: str) -> dict[str, object]:
     return {
         "task": result.task,
         "trial": number if is_trial else None,
-        "start": round(result.start, DIGITS),
-        "end": round(result.end, DIGITS),
+        "start": round(result.start, TIME_DIGITS),
+        "end": round(result.end, TIME_DIGITS),
         "values": {name: round(value, DIGITS) for name, value in result.readings.values.items()},
         "missing": result.readings.missing,
         "reason": "; ".join(filter(None, [result.note, result.readings.reason()])),

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from hearwhy.core.errors import unknown
@@ -97,3 +98,13 @@ def not_given(columns: Mapping[str, str], names: Sequence[str]) -> list[str]:
     """The manifest columns that these measures need, and this row lacks."""
     needed = (column for name in names if (column := MEASURES[name].needs))
     return [name for name in needed if columns.get(name) not in SEXES and number(columns.get(name, "")) is None]
+
+
+def describe_measures() -> str:
+    lines = []
+    for (tasks, settings, valid), group in groupby(
+        MEASURES.values(), lambda each: (each.tasks, each.settings, each.valid)
+    ):
+        lines += [f"{each.name:<25}{each.title} ({each.unit}). {each.meaning}" for each in group]
+        lines += [f"  Tasks: {', '.join(tasks) or 'none'}", f"  Settings: {settings}", f"  Valid for: {valid}", ""]
+    return "\n".join(lines[:-1])
