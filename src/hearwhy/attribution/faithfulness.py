@@ -1,31 +1,44 @@
 """Testing a map: does the model's confidence go with the parts that the map ranks first?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import torch
+from scipy import ndimage
 
 from hearwhy.attribution.probe import Probe
 from hearwhy.attribution.target import Target
 from hearwhy.core.attribution import Attribution
 from hearwhy.core.audio import Array
-from hearwhy.core.view import Views
+from hearwhy.core.view import View, Views
 from hearwhy.model.batching import window_shares
 from hearwhy.model.masking import Cells, removed
 
 CELL_S = 0.05
 FRACTIONS = np.array([0.02, 0.05, 0.1, 0.2, 0.35, 0.55, 0.8])
+IMPORTANT = 3  # the fraction that the paper's perturbation and sufficiency are taken at
 RANDOM_MAPS = 2
 MARGIN = 0.02
+PATCHES, PATCH_SIDE = 32, 0.3
+BLUR_ROWS, BLUR_FRAMES = 0.1, 15
 
 
 @dataclass(frozen=True)
-class Areas:
-    """Mean confidence as a map's cells are taken away (lower is better) or put back (higher is better), best first."""
+class MapScores:
+    """`deletion` and `insertion` are the mean confidence as the map's cells are taken away or put back, best first.
+
+    `perturbation` is the confidence lost without the best fifth, and `sufficiency` the percentage kept with it alone.
+    `infidelity` is the squared error, in log-odds, with which the map foretells the effect of removing a patch.
+    """
 
     deletion: float
     insertion: float
+    perturbation: float
+    sufficiency: float
+    infidelity: float | None
 
     @property
     def gap(self) -> float:
@@ -33,65 +46,109 @@ class Areas:
 
 
 @dataclass(frozen=True)
-class Faithfulness:
-    deletion: float
-    insertion: float
-    random: Areas
-    loudness: Areas
+class Faithfulness(MapScores):
+    random: MapScores
+    loudness: MapScores
     beats_random: bool
     beats_loudness: bool
 
     @classmethod
-    def of(cls, own: Areas, random: Areas, loudness: Areas) -> "Faithfulness":
+    def of(cls, own: MapScores, random: MapScores, loudness: MapScores) -> "Faithfulness":
         beaten = (own.gap > baseline.gap + MARGIN for baseline in (random, loudness))
-        return cls(own.deletion, own.insertion, random, loudness, *beaten)
+        return cls(
+            own.deletion, own.insertion, own.perturbation, own.sufficiency, own.infidelity, random, loudness, *beaten
+        )
 
 
-def mean_areas(areas: Sequence[Areas]) -> Areas:
-    return Areas(float(np.mean([a.deletion for a in areas])), float(np.mean([a.insertion for a in areas])))
+def mean_scores(scores: Sequence[MapScores]) -> MapScores:
+    columns = ([getattr(each, field.name) for each in scores] for field in fields(MapScores))
+    return MapScores(*(None if None in column else float(np.mean(column)) for column in columns))  # type: ignore[arg-type]
 
 
 class Trial:
     """Deletion and insertion (Petsiuk, Das and Saenko 2018) on one recording, with its two baseline maps.
 
     Cells, not single points, are taken away: scattered points act on a network as an attack, and nobody can hear them.
+    They give way to silence, or to a blur of the view, which no method is built around.
     """
 
-    def __init__(self, probe: Probe, windows: Sequence[Views], target: Target, *, seed: int) -> None:
-        self.probe, self.windows, self.target = probe, windows, target
+    def __init__(
+        self,
+        probe: Probe,
+        windows: Sequence[Views],
+        target: Target,
+        *,
+        fill: Literal["silence", "blur"] = "silence",
+        with_infidelity: bool = True,
+    ) -> None:
+        self.probe, self.windows, self.target, self.with_infidelity = probe, windows, target, with_infidelity
         views = [probe.view(each) for each in windows]
         self.grids = [Cells.over(view, seconds=CELL_S) for view in views]
+        self.views = views if fill == "silence" else list(map(_over_blur, views))
         self.audible = np.hstack([grid.audible(view) for grid, view in zip(self.grids, views, strict=True)])
-        loudness = np.hstack([g.total(view.values) / g.sizes for g, view in zip(self.grids, views, strict=True)])
-        generator = np.random.default_rng(seed)
-        self.random = mean_areas([self._areas(generator.random(loudness.shape)) for _ in range(RANDOM_MAPS)])
-        self.loudness = self._areas(loudness)
+        self.whole, self.nothing = _confidence(self._scores(np.arange(2)[:, None, None] * np.ones(self.audible.shape)))
+        loudness = np.hstack(
+            [g.total(view.values - view.absent) / g.sizes for g, view in zip(self.grids, views, strict=True)]
+        )
+        generator = np.random.default_rng(0)
+        self._ties = generator.random(loudness.shape)
+        self.random = mean_scores([self.scores(generator.random(loudness.shape)) for _ in range(RANDOM_MAPS)])
+        self.loudness = self.scores(loudness)
 
     def judge(self, attribution: Attribution) -> Faithfulness:
+        return Faithfulness.of(self.scores(self.by_cell(attribution)), self.random, self.loudness)
+
+    def by_cell(self, attribution: Attribution) -> Array:
         parts = np.hsplit(attribution.values, np.cumsum([grid.frame_edges[-1] for grid in self.grids])[:-1])
-        relevance = np.hstack([grid.total(part) for grid, part in zip(self.grids, parts, strict=True)])
-        return Faithfulness.of(self._areas(relevance), self.random, self.loudness)
+        return np.hstack([grid.total(part) for grid, part in zip(self.grids, parts, strict=True)])
 
-    def _areas(self, relevance: Array) -> Areas:
-        order = np.argsort(np.where(self.audible, -relevance, np.inf), axis=None, kind="stable")
+    def scores(self, relevance: Array) -> MapScores:
+        """Cells that the map ranks equally come in a random order."""
+        order = np.lexsort((self._ties.ravel(), np.where(self.audible, -relevance, np.inf).ravel()))
         rank = np.argsort(order).reshape(relevance.shape) / max(1, self.audible.sum())
-        first = rank < FRACTIONS[:, None, None]
-        ends = np.stack([np.zeros_like(first[0]), np.ones_like(first[0])])
-        (whole, nothing), deleted, inserted = np.split(
-            self._confidence(np.concatenate([ends, first, ~first])), [2, 2 + len(FRACTIONS)]
-        )
-        steps = [0, *FRACTIONS, 1]
-        return Areas(
-            float(np.trapezoid([whole, *deleted, nothing], steps)),
-            float(np.trapezoid([nothing, *inserted, whole], steps)),
+        first, steps = rank < FRACTIONS[:, None, None], [0, *FRACTIONS, 1]
+        deleted, inserted = np.split(_confidence(self._scores(np.concatenate([first, ~first]))), 2)
+        return MapScores(
+            deletion=float(np.trapezoid([self.whole, *deleted, self.nothing], steps)),
+            insertion=float(np.trapezoid([self.nothing, *inserted, self.whole], steps)),
+            perturbation=float(self.whole - deleted[IMPORTANT]),
+            sufficiency=float(100 * inserted[IMPORTANT] / max(self.whole, 1e-9)),
+            infidelity=self._infidelity(relevance) if self.with_infidelity else None,
         )
 
-    def _confidence(self, masks: Array) -> Array:
-        parts = np.split(masks, np.cumsum([grid.shape[1] for grid in self.grids])[:-1], axis=2)
+    def _infidelity(self, relevance: Array) -> float:
+        """Yeh et al. 2019, with their square removal and their optimal scale, since a CAM has no unit."""
+        patches, falls = self._patches
+        foretold = (patches * (relevance * self.audible)).sum(axis=(1, 2), dtype=float)
+        scale = max(0.0, foretold @ falls / (foretold @ foretold or 1))
+        return float(np.mean((scale * foretold - falls) ** 2))
+
+    @cached_property
+    def _patches(self) -> tuple[Array, Array]:
+        centres = np.random.default_rng(0).random((2, PATCHES, 1))
+        down, across = (
+            np.abs((np.arange(size) + 0.5) / size - centre) <= PATCH_SIDE / 2
+            for size, centre in zip(self.audible.shape, centres, strict=True)
+        )
+        patches = down[:, :, None] & across[:, None, :]
+        scores = self._scores(np.concatenate([np.zeros_like(patches[:1]), patches]))
+        return patches, scores[0] - scores[1:]
+
+    def _scores(self, masks: Array) -> Array:
+        parts = np.split(masks.astype(np.float32), np.cumsum([grid.shape[1] for grid in self.grids])[:-1], axis=2)
         outputs = [
-            share * self.probe.outputs(views, (removed(self.probe.view(views), grid.spread(mask)) for mask in part))
-            for views, share, grid, part in zip(
-                self.windows, window_shares(self.windows), self.grids, parts, strict=True
+            share * self.probe.outputs(views, (removed(view, grid.spread(mask)) for mask in part))
+            for views, view, share, grid, part in zip(
+                self.windows, self.views, window_shares(self.windows), self.grids, parts, strict=True
             )
         ]
-        return self.target.score(torch.stack(outputs).sum(dim=0)).sigmoid().cpu().numpy()
+        return self.target.score(torch.stack(outputs).sum(dim=0)).cpu().numpy().astype(float)
+
+
+def _confidence(scores: Array) -> Array:
+    return np.asarray((1 + np.tanh(scores / 2)) / 2)
+
+
+def _over_blur(view: View) -> View:
+    blur = ndimage.gaussian_filter(view.values, (BLUR_ROWS * len(view.values), BLUR_FRAMES))
+    return replace(view, absent=np.where(view.present, blur, view.absent))

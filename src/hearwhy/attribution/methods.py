@@ -1,46 +1,69 @@
-"""The explanation methods by name, and their use on a whole recording."""
+"""The explanation methods by name, and their use on whole recordings."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from hearwhy.attribution.integrated_gradients import integrated_gradients
-from hearwhy.attribution.occlusion import occlusion
-from hearwhy.attribution.probe import Probe
+from hearwhy.attribution import cams, integrated_gradients, lime, occlusion, smooth_mask
+from hearwhy.attribution.probe import Case, Probe
 from hearwhy.attribution.target import Target
-from hearwhy.core.attribution import Attribution
+from hearwhy.core.attribution import Attribution, Map
 from hearwhy.core.errors import unknown
 from hearwhy.core.view import Axis, Views
 from hearwhy.model.batching import window_shares
 from hearwhy.networks.base import Network
 from hearwhy.networks.measured import MeasureNetwork
 
-
-@dataclass(frozen=True)
-class Method:
-    """`needs` names the attributes that a network must declare for the method to work on it."""
-
-    explain: Callable[[Probe, Views, Target], Attribution]
-    needs: tuple[str, ...] = ("explained_view",)
-
-
-METHODS = {"integrated-gradients": Method(integrated_gradients), "occlusion": Method(occlusion)}
-
-
+Explain = Callable[[Probe, Sequence[Case]], Iterable[Map]]
 SHAPLEY = "shapley"  # explains the measures, so it gives no map
 
 
+@dataclass(frozen=True)
+class Method:
+    """`explain` is given one batch. `needs` is what a network must declare for the method to work on it."""
+
+    explain: Explain
+    needs: str = "explained_view"
+    settings: Mapping[str, float] = field(default_factory=dict)
+
+
+def _one_by_one(explain: Callable[[Probe, Views, Target], Map]) -> Explain:
+    return lambda probe, cases: (explain(probe, case.views, case.target) for case in cases)
+
+
+METHODS = {
+    "integrated-gradients": Method(
+        _one_by_one(integrated_gradients.integrated_gradients), settings={"steps": integrated_gradients.STEPS}
+    ),
+    "occlusion": Method(_one_by_one(occlusion.occlusion), settings={"seconds": occlusion.CELL_S}),
+    "grad-cam": Method(cams.grad_cam, "feature_maps"),
+    "grad-cam++": Method(cams.grad_cam_plus_plus, "feature_maps"),
+    "guided-grad-cam": Method(cams.guided_grad_cam, "feature_maps"),
+    "ed-gcam": Method(cams.ed_gcam, "feature_maps", {"kernel": cams.MEDIAN_KERNEL}),
+    "eh-fcam": Method(cams.eh_fcam, "feature_maps"),
+    "sgd-gcam": Method(cams.sgd_gcam, "feature_maps", {"runs": cams.STOCHASTIC_RUNS}),
+    "mscw-gcam": Method(cams.mscw_gcam, "feature_maps", {"bands": cams.BANDS, "scales": len(cams.SCALES)}),
+    "lime": Method(_one_by_one(lime.lime)),
+    "lime-grid": Method(_one_by_one(partial(lime.lime, parts_of=lime.grid)), settings={"seconds": lime.CELL_S}),
+    "smooth-mask": Method(_one_by_one(smooth_mask.smooth_mask), settings={"steps": smooth_mask.STEPS}),
+}
+
+
+def map_methods(network: Network) -> list[str]:
+    return [name for name, method in METHODS.items() if hasattr(network, method.needs)]
+
+
 def supported_methods(network: Network) -> list[str]:
-    maps = [name for name, method in METHODS.items() if all(hasattr(network, need) for need in method.needs)]
-    return maps + [SHAPLEY] * isinstance(network, MeasureNetwork)
+    return [SHAPLEY] * isinstance(network, MeasureNetwork) + map_methods(network)
 
 
 def require_method(name: str, network: Network) -> None:
-    if name not in supported_methods(network):
-        raise unknown("method that this model supports named", name, supported_methods(network))
+    if name not in (supported := supported_methods(network)):
+        raise unknown("method that this model supports named", name, supported)
 
 
 def usual_methods(network: Network, preferred: str) -> list[str]:
@@ -48,19 +71,43 @@ def usual_methods(network: Network, preferred: str) -> list[str]:
     return list(dict.fromkeys([*[SHAPLEY] * isinstance(network, MeasureNetwork), preferred]))
 
 
-def attribute(probe: Probe, windows: Sequence[Views], target: Target, method: Method) -> Attribution:
-    """One map over all windows. Each is explained while the others' outputs are held at their true values."""
+def attribute(
+    probe: Probe, recordings: Sequence[Sequence[Views]], targets: Sequence[Target], methods: Sequence[str]
+) -> list[list[Attribution]]:
+    """For each recording and method, one map over all its windows. Windows of like length are explained together."""
+    each_cases = [_cases(probe, windows, target) for windows, target in zip(recordings, targets, strict=True)]
+    cases = [case for own in each_cases for case in own]
+    maps: dict[tuple[Case, str], Map] = {}
+    for group in probe.groups(cases) if cases else ():
+        batch = [cases[index] for index in group]
+        for name in methods:
+            maps |= {
+                (case, name): found for case, found in zip(batch, METHODS[name].explain(probe, batch), strict=True)
+            }
+    return [[_joined(probe, own, [maps[case, name] for case in own], name) for name in methods] for own in each_cases]
+
+
+def _cases(probe: Probe, windows: Sequence[Views], target: Target) -> list[Case]:
+    """Each window is explained while the others' outputs are held at their true values."""
+    if len(windows) == 1:
+        return [Case(windows[0], target)]
     shares = window_shares(windows)
     outputs = [share * probe.outputs(w, [probe.view(w).values]) for share, w in zip(shares, windows, strict=True)]
     whole = torch.stack(outputs).sum(dim=0)
-    parts = [
-        method.explain(probe, views, _within(target, share, whole - own))
+    return [
+        Case(views, _within(target, share, whole - own))
         for views, share, own in zip(windows, shares, outputs, strict=True)
     ]
-    time = Axis(np.concatenate([part.axes[-1].centres for part in parts]), "s")
-    values = np.concatenate([part.values for part in parts], axis=-1)
-    return replace(parts[0], values=values, axes=(*parts[0].axes[:-1], time))
 
 
 def _within(target: Target, share: float, others: Tensor) -> Target:
     return replace(target, score=lambda outputs: target.score(others + share * outputs))
+
+
+def _joined(probe: Probe, cases: Sequence[Case], maps: Sequence[Map], method: str) -> Attribution:
+    views = [probe.view(case.views) for case in cases]
+    axes = views[0].rows, Axis(np.concatenate([view.time.centres for view in views]), "s")
+    values = np.concatenate([each.values for each in maps], axis=-1, dtype=np.float32) * views[0].present
+    variances = [each.variance for each in maps if each.variance is not None]
+    variance = np.hstack(variances) * views[0].present if variances else None
+    return Attribution(values, axes, probe.view_name, cases[0].target.name, method, METHODS[method].settings, variance)

@@ -6,15 +6,16 @@ import numpy as np
 
 from hearwhy.attribution.probe import Probe
 from hearwhy.attribution.target import Target
-from hearwhy.core.attribution import Attribution
+from hearwhy.core.attribution import Map
 from hearwhy.core.audio import Array
 from hearwhy.core.view import Views
 from hearwhy.model.masking import Cells, removed
 
+CELL_S = 0.1
 MOST_COLUMNS = 100
 
 
-def occlusion(probe: Probe, views: Views, target: Target, *, seconds: float = 0.1) -> Attribution:
+def occlusion(probe: Probe, views: Views, target: Target, *, seconds: float = CELL_S) -> Map:
     """How far the target falls when a patch of two cells by two is taken away.
 
     Patches overlap by half, so a cue that straddles an edge is still removed whole by one of them. Each fall is shared
@@ -39,5 +40,4 @@ def occlusion(probe: Probe, views: Views, target: Target, *, seconds: float = 0.
     amounts, density = cells.total(sound), np.zeros(cells.shape, dtype=np.float32)
     for patch, fall in zip(patches, scores[0] - scores[1:], strict=True):
         density[patch] += fall / amounts[patch].sum() / 4
-    values = cells.spread(density) * sound
-    return Attribution(values, view.axes, probe.view_name, target.name, "occlusion", {"seconds": seconds})
+    return Map(cells.spread(density) * sound)

@@ -1,26 +1,54 @@
 """The one way in which explainers reach a network."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from hearwhy.attribution.target import Target
 from hearwhy.core.audio import Array
 from hearwhy.core.view import View, Views
 from hearwhy.model.batching import batch_frames, collate, frames_of
-from hearwhy.networks.base import Network
+from hearwhy.networks.base import FeatureMap, Network
+from hearwhy.networks.kinds import seeded
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One window to explain."""
+
+    views: Views
+    target: Target
+
+
+@dataclass(frozen=True, eq=False)
+class LayerTrace:
+    """A batch's feature maps and the targets' gradients, both 0 in the padding. `columns` are the unpadded widths."""
+
+    layer: FeatureMap
+    activation: Tensor
+    gradient: Tensor
+    columns: Tensor
+
+    def mean(self, values: Tensor) -> Tensor:
+        """Over each channel's rows and unpadded columns."""
+        return values.sum(dim=(2, 3), keepdim=True) / (values.shape[2] * self.columns[:, None, None, None])
+
+
+@dataclass(eq=False)
 class Probe:
-    """Scores versions of one window's explained view, while its other inputs stay as they are."""
+    """Scores versions of a window's explained view, while its other inputs stay as they are.
+
+    `shared` keeps what several methods need of the same cases.
+    """
 
     network: Network
+    shared: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def view_name(self) -> str:
@@ -33,13 +61,80 @@ class Probe:
     def outputs(self, views: Views, versions: Iterable[Array]) -> Tensor:
         return torch.cat([self.network(inputs) for inputs in self._batches(views, versions)])
 
-    def gradients(self, views: Views, versions: Iterable[Array], target: Target) -> Iterator[Array]:
-        """The target's gradient at each version. No weight gets a gradient."""
+    def gradients(self, views: Views, versions: Iterable[Array], target: Target) -> Iterator[tuple[float, Array]]:
+        """The target's score and gradient at each version. No weight gets a gradient."""
         for inputs in self._batches(views, versions):
             with torch.enable_grad():
                 values = inputs[self.view_name].requires_grad_()
-                (gradient,) = torch.autograd.grad(target.score(self.network(inputs)).sum(), values)
-            yield from gradient.cpu().numpy()
+                scores = target.score(self.network(inputs))
+                (gradient,) = torch.autograd.grad(scores.sum(), values)
+            yield from zip(scores.tolist(), gradient.cpu().numpy(), strict=True)
+
+    def groups(self, cases: Sequence[Case]) -> Iterator[list[int]]:
+        """The cases that can run as one batch."""
+        lengths = [self.view(case.views).values.shape[::-1] for case in cases]
+        group: list[int] = []
+        for index in sorted(range(len(cases)), key=lambda index: (lengths[index][1], -lengths[index][0])):
+            frames, rows = lengths[group[0]] if group else lengths[index]
+            fits = lengths[index] == (frames, rows) if self.network.frozen else lengths[index][1] == rows
+            if group and not (fits and (len(group) + 1) * frames <= batch_frames(self.network.device)):
+                yield group
+                group = []
+            group.append(index)
+        yield group
+
+    def traces(
+        self, cases: Sequence[Case], layers: Sequence[FeatureMap], *, runs: int = 0
+    ) -> Iterator[list[LayerTrace]]:
+        """Of one batch: once as the network is, or else for so many `runs` with its dropout, and nothing else, awake.
+
+        What lies before the first dropout runs once, and what lies before the first layer keeps no graph.
+        """
+        inputs, seen = collate([case.views for case in cases], self.network.device), {}
+
+        def keep(module: nn.Module, _: object, output: Tensor) -> Tensor:
+            seen[module] = output if output.requires_grad else output.requires_grad_()
+            return seen[module]
+
+        modules = [self.network.get_submodule(layer.module) for layer in layers]
+        with self.hooked(modules, keep), torch.enable_grad():
+            steady = self.network.before_dropout(inputs)
+        for run in range(runs or 1):
+            with self.hooked(modules, keep), torch.enable_grad(), self._dropout(awake=runs > 0), seeded(run):
+                outputs = self.network.head(self.network.after_dropout(steady))
+                maps = [seen[module] for module in modules]
+                gradients = torch.autograd.grad(_total_score(cases, outputs), maps, retain_graph=run + 1 < runs)
+            yield [self._trace(*each, inputs["frames"]) for each in zip(layers, maps, gradients, strict=True)]
+
+    @contextmanager
+    def hooked(
+        self, modules: Iterable[nn.Module], hook: Callable[[nn.Module, Any, Tensor], Tensor | None]
+    ) -> Iterator[None]:
+        with ExitStack() as hooks:
+            for module in modules:
+                hooks.callback(module.register_forward_hook(hook).remove)
+            yield
+
+    @contextmanager
+    def _dropout(self, *, awake: bool) -> Iterator[None]:
+        frozen = set(self.network.frozen.modules()) if awake else set()
+        layers = (
+            [each for each in self.network.modules() if isinstance(each, nn.Dropout) and each not in frozen]
+            if awake
+            else []
+        )
+        try:
+            for layer in layers:
+                layer.train()
+            yield
+        finally:
+            for layer in layers:
+                layer.eval()
+
+    def _trace(self, layer: FeatureMap, activation: Tensor, gradient: Tensor, frames: Tensor) -> LayerTrace:
+        columns = (frames / layer.time.stride).ceil().long().clamp(max=activation.shape[-1])
+        real = torch.arange(activation.shape[-1], device=frames.device) < columns[:, None, None, None]
+        return LayerTrace(layer, activation.detach(), gradient * real, columns)
 
     def _batches(self, views: Views, versions: Iterable[Array]) -> Iterator[dict[str, Tensor]]:
         device, remaining = self.network.device, iter(versions)
@@ -59,3 +154,10 @@ def probing(network: Network) -> Iterator[Probe]:
     finally:
         for module, training in modes.items():
             module.training = training
+
+
+def _total_score(cases: Sequence[Case], outputs: Tensor) -> Tensor:
+    rows: dict[Target, list[int]] = {}
+    for row, case in enumerate(cases):
+        rows.setdefault(case.target, []).append(row)
+    return torch.stack([target.score(outputs[own]).sum() for target, own in rows.items()]).sum()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import torch
 from torch import Tensor
@@ -28,10 +29,14 @@ def target_for(card: Card, predicted: float, name: str | None = None) -> Target:
             raise unknown("target", direction, DIRECTIONS)
         return Target(direction, lambda outputs: DIRECTIONS[direction] * (outputs[:, 0] - card.centre) / card.spread)
     index = int(predicted) if name is None else card.outcome.index(name)
-    others = [other for other in range(len(card.outcome.classes)) if other != index]
-    return Target(
-        card.outcome.classes[index], lambda outputs: outputs[:, index] - torch.logsumexp(outputs[:, others], 1)
-    )
+    return _class_target(card.outcome.classes, index)
+
+
+@lru_cache(maxsize=1024)
+def _class_target(classes: tuple[str, ...], index: int) -> Target:
+    """The same object each time, so that a batch scores the recordings of one class together."""
+    others = [other for other in range(len(classes)) if other != index]
+    return Target(classes[index], lambda outputs: outputs[:, index] - torch.logsumexp(outputs[:, others], 1))
 
 
 def every_target(card: Card) -> list[Target]:

@@ -1,4 +1,4 @@
-"""Changes to a waveform that leave the speaker's voice what it was, for stress tests and for training."""
+"""Changes to a waveform, for stress tests and for training."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,6 +10,7 @@ from scipy import fft
 from hearwhy.audio.activity import speech_only
 from hearwhy.audio.decode import decode_stream
 from hearwhy.audio.resample import resample
+from hearwhy.audio.stretch import shift_pitch, stretch_time
 from hearwhy.core.audio import Audio
 
 Random = np.random.Generator
@@ -34,7 +35,19 @@ def add_noise(audio: Audio, random: Random, *, snr_db: float, slope: float = 1.0
     hertz = np.maximum(fft.rfftfreq(size, 1 / audio.rate), 100)
     spectrum = fft.rfft(random.standard_normal(size, np.float32)) * hertz ** (-slope / 2) * (hertz <= audio.nyquist)
     noise = fft.irfft(spectrum, size)[: len(audio.samples)]
-    return audio.with_samples(audio.samples + noise / noise.std() * speech_only(audio).rms * 10 ** (-snr_db / 20))
+    return mix(audio, noise, snr_db=snr_db)
+
+
+def add_real_noise(audio: Audio, random: Random, noise: Audio, *, snr_db: float) -> Audio:
+    """A random stretch of a recording at the same rate, repeated if it is too short."""
+    first = random.integers(len(noise.samples))
+    return mix(audio, noise.samples.take(first + np.arange(len(audio.samples)), mode="wrap"), snr_db=snr_db)
+
+
+def mix(audio: Audio, noise: np.ndarray, *, snr_db: float) -> Audio:
+    return audio.with_samples(
+        audio.samples + noise / (noise.std() or 1) * speech_only(audio).rms * 10 ** (-snr_db / 20)
+    )
 
 
 def add_reverberation(audio: Audio, random: Random, *, rt60_s: float, direct_db: float = 6.0) -> Audio:
@@ -79,6 +92,9 @@ def _filtered(audio: Audio, gain_at: Callable[[np.ndarray], np.ndarray]) -> Audi
 
 
 AUGMENTATIONS: dict[str, Change] = {
+    "time-stretch": lambda audio, random: stretch_time(audio, speed=random.uniform(0.8, 1.2)),
+    "pitch-shift": lambda audio, random: shift_pitch(audio, semitones=random.uniform(-4, 4)),
+    "gaussian-noise": lambda audio, random: add_noise(audio, random, snr_db=random.uniform(15, 40), slope=0),
     "noise": lambda audio, random: add_noise(audio, random, snr_db=random.uniform(15, 35), slope=random.uniform(0, 2)),
     "reverberation": lambda audio, random: add_reverberation(
         audio, random, rt60_s=random.uniform(0.15, 0.6), direct_db=random.uniform(3, 15)

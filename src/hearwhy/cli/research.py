@@ -55,6 +55,14 @@ def study(
     stress: Annotated[int | None, Option(metavar="N", help="How many recordings to stress.  [default: 50]")] = None,
     task: Task = None,
     intelligibility: Rater = None,
+    init: Annotated[Path | None, Option(metavar="MODEL", help="A model of other speakers to start from.")] = None,
+    augment: Annotated[
+        str | None, Option(metavar="LIST", help="The changes to train with, such as pitch-shift,spec-augment, or none.")
+    ] = None,
+    noise: Annotated[Path | None, Option(metavar="DIR", help="Recordings of noise to mix in for training.")] = None,
+    contest: Annotated[
+        int | None, Option(min=0, metavar="N", help="On how many recordings the explanation methods compete.")
+    ] = None,
     encoder: Annotated[
         str | None, Option(metavar="NAME_OR_DIR", help="A Whisper or wav2vec 2.0-family checkpoint to use instead.")
     ] = None,
@@ -90,7 +98,8 @@ def explain(
     inputs: Inputs,
     out: Folder,
     method: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Such as occlusion or shapley. Repeat it for several.")
+        list[str] | None,
+        Option(metavar="NAME", help="Such as occlusion, grad-cam or shapley. Repeat it, or give all, to compare."),
     ] = None,
     target: Annotated[
         str | None, Option(metavar="CLASS", help="The class to explain, if not the predicted one.")

@@ -8,6 +8,14 @@ from hearwhy.core.view import Axis
 
 
 @dataclass(frozen=True, eq=False)
+class Map:
+    """What a method gives for one window."""
+
+    values: Array
+    variance: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Attribution:
     """Raw signed values, shaped like the view that they explain. Positive values speak for the target."""
 
@@ -18,6 +26,10 @@ class Attribution:
     method: str
     settings: Mapping[str, float] = field(default_factory=dict)
     variance: Array | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.values > 0).any()
 
 
 @dataclass(frozen=True)

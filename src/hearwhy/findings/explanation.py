@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from hearwhy.attribution.faithfulness import Faithfulness, Trial
 from hearwhy.attribution.listening import split_sound
-from hearwhy.attribution.methods import METHODS, SHAPLEY, attribute
+from hearwhy.attribution.methods import SHAPLEY, attribute
 from hearwhy.attribution.probe import probing
 from hearwhy.attribution.regions import find_regions, smoothed
 from hearwhy.attribution.target import target_for
@@ -30,11 +30,13 @@ SHOWN_FRAMES = 1500
 class Explanation(Prediction, frozen=True):
     """`map` and `textgrid` are the files that hold the whole map and the regions, relative to the output folder.
 
-    The method `shapley` has `evidence` in the place of a map.
+    The method `shapley` has `evidence` in the place of a map. An `empty` map has nothing for the target.
     """
 
     method: str
     target: str
+    settings: dict[str, float] = Field(default_factory=dict)
+    empty: bool = False
     faithfulness: Faithfulness | None = None
     regions: list[Region] = Field(default_factory=list)
     evidence: MeasureEvidence | None = None
@@ -57,6 +59,7 @@ class Exhibit:
 
     spectrogram: Array
     relevance: Array
+    variance: Array | None
     recording: Audio
     mattered: Audio
     rest: Audio
@@ -65,35 +68,67 @@ class Exhibit:
 
 @dataclass(frozen=True, eq=False)
 class Explained:
-    """`sound` is the speech, or the start of a long one."""
+    """`relevance` is the attribution, smoothed."""
 
     explanation: Explanation
-    sound: Audio
+    speech: Audio
     attribution: Attribution | None = None
-    exhibit: Exhibit | None = None
+    relevance: Array | None = None
+
+    def exhibit(self) -> Exhibit | None:
+        if self.attribution is None or self.relevance is None:
+            return None
+        return _exhibit(self.speech, self.attribution, self.relevance, self.explanation.regions)
+
+    @property
+    def opening(self) -> Audio:
+        return self.speech.cut(0, SHOWN_FRAMES * HOP)
 
 
-def explain_clip(
-    model: Model, clip: Clip, prediction: Prediction, methods: Sequence[str], *, target: str | None, tested: bool = True
-) -> Iterator[Explained]:
-    utterance, outcome = clip.utterance(), model.card.outcome
-    speech, windows = utterance.speech, list(next(model.windows([utterance])))
-    said, sound = prediction.prediction, speech.cut(0, SHOWN_FRAMES * HOP)
-    chosen = target_for(model.card, outcome.index(said) if isinstance(said, str) else said or 0.0, target)
-    about: dict[str, Any] = dict(prediction) | {"target": chosen.name}
-    trial = None
-    for name in methods:
-        if name == SHAPLEY:
-            yield Explained(Explanation(**about, method=name, evidence=measure_evidence(model, windows, chosen)), sound)
-            continue
+def explain_clips(
+    model: Model,
+    heard: Sequence[tuple[Clip, Prediction]],
+    methods: Sequence[str],
+    *,
+    target: str | None = None,
+    test: Literal["none", "brief", "full"] = "full",
+) -> Iterator[list[Explained]]:
+    """For each recording, an explanation by each method. A brief test leaves out the infidelity."""
+    utterances = [clip.utterance() for clip, _ in heard]
+    recordings, mapped = [list(windows) for windows in model.windows(utterances)], [n for n in methods if n != SHAPLEY]
+    targets = [target_for(model.card, _predicted(model, prediction), target) for _, prediction in heard]
+    with probing(model.network) as probe:
+        maps = attribute(probe, recordings, targets, mapped) if mapped else [[] for _ in heard]
+    for (_, prediction), utterance, windows, chosen, own in zip(
+        heard, utterances, recordings, targets, maps, strict=True
+    ):
+        about: dict[str, Any] = dict(prediction) | {"target": chosen.name}
+        speech, explained = utterance.speech, {}
+        if SHAPLEY in methods:
+            explained[SHAPLEY] = Explained(
+                Explanation(**about, method=SHAPLEY, evidence=measure_evidence(model, windows, chosen)), speech
+            )
         with probing(model.network) as probe:
-            trial = trial or (Trial(probe, windows, chosen, seed=0) if tested else None)
-            attribution = attribute(probe, windows, chosen, METHODS[name])
-            verdict = trial.judge(attribution) if trial else None
-        relevance = smoothed(attribution) * windows[0][attribution.view].present
-        regions = find_regions(relevance, attribution.axes, top_hz=speech.nyquist)
-        explanation = Explanation(**about, method=name, faithfulness=verdict, regions=regions)
-        yield Explained(explanation, sound, attribution, _exhibit(speech, attribution, relevance, regions))
+            trial = Trial(probe, windows, chosen, with_infidelity=test == "full") if own and test != "none" else None
+            verdicts = [trial.judge(each) if trial and not each.is_empty else None for each in own]
+        for each, verdict in zip(own, verdicts, strict=True):
+            relevance = smoothed(each) * windows[0][each.view].present
+            regions = find_regions(relevance, each.axes, top_hz=speech.nyquist)
+            found: dict[str, Any] = {
+                "settings": each.settings,
+                "faithfulness": verdict,
+                "regions": regions,
+                "empty": not regions,
+            }
+            explained[each.method] = Explained(
+                Explanation(**about | found, method=each.method), speech, each, relevance
+            )
+        yield [explained[name] for name in methods]
+
+
+def _predicted(model: Model, prediction: Prediction) -> float:
+    said = prediction.prediction
+    return model.card.outcome.index(said) if isinstance(said, str) else said or 0.0
 
 
 def _exhibit(speech: Audio, attribution: Attribution, relevance: Array, regions: list[Region]) -> Exhibit:
@@ -103,5 +138,10 @@ def _exhibit(speech: Audio, attribution: Attribution, relevance: Array, regions:
     part = speech.cut(first * HOP, (first + SHOWN_FRAMES) * HOP - 1)
     part = part.with_samples(part.samples - part.samples.mean())
     picture = spectrogram(part.with_samples(part.samples * SPEECH_RMS / max(part.rms, 1e-10)))
-    shown = on_rows(relevance[:, first : first + SHOWN_FRAMES], rows.centres, picture.rows.centres, beyond=0)
-    return Exhibit(picture.values, shown, part, *split_sound(part, shown), len(time.centres) > SHOWN_FRAMES)
+
+    def shown(values: Array) -> Array:
+        return on_rows(values[:, first : first + SHOWN_FRAMES], rows.centres, picture.rows.centres, beyond=0)
+
+    variance = None if attribution.variance is None else shown(attribution.variance)
+    is_excerpt = len(time.centres) > SHOWN_FRAMES
+    return Exhibit(picture.values, shown(relevance), variance, part, *split_sound(part, shown(relevance)), is_excerpt)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hearwhy.attribution.faithfulness import Areas, Faithfulness, mean_areas
+from hearwhy.attribution.faithfulness import Faithfulness, mean_scores
 from hearwhy.core.audio import Array
 from hearwhy.core.stft import RATE
 from hearwhy.findings.anonymity import SMALLEST_GROUP
@@ -20,7 +20,7 @@ SHOWN = 6
 
 
 class Profile(Record, frozen=True):
-    """Mean relevance in each band, in log-odds for the target (for a number, in SDs of the label)."""
+    """Each band's mean share of a map, whose absolute values add up to 1."""
 
     target: str
     speakers: int
@@ -69,13 +69,16 @@ def corpus_relevance(right: Sequence[Explained], shown: Sequence[Explained], sho
                 Profile(target=target, speakers=len(bands), relevance=list(map(rounded, np.mean(bands, axis=0))))
             )
     tests = [test for each in shown if (test := each.explanation.faithfulness)]
-    own = mean_areas([Areas(test.deletion, test.insertion) for test in tests])
-    overall = Faithfulness.of(own, mean_areas([t.random for t in tests]), mean_areas([t.loudness for t in tests]))
+    overall = None
+    if len(tests) >= SMALLEST_GROUP and shown_speakers >= SMALLEST_GROUP:
+        overall = Faithfulness.of(
+            mean_scores(tests), mean_scores([t.random for t in tests]), mean_scores([t.loudness for t in tests])
+        )
     return CorpusRelevance(
         method=shown[0].explanation.method,
         band_edges_hz=[*BAND_EDGES_HZ, RATE // 2],
         profiles=profiles,
-        faithfulness=overall if shown_speakers >= SMALLEST_GROUP else None,
+        faithfulness=overall,
         tested=len(tests),
     )
 
@@ -87,4 +90,8 @@ def _one_per_speaker(rows: Array, design: Design) -> Array:
 def _by_band(explained: Explained) -> Array:
     assert explained.attribution
     values, (rows, _) = explained.attribution.values, explained.attribution.axes
-    return np.bincount(np.digitize(rows.centres, BAND_EDGES_HZ) - 1, values.sum(axis=1), len(BAND_EDGES_HZ))
+    return np.bincount(
+        np.digitize(rows.centres, BAND_EDGES_HZ) - 1,
+        values.sum(axis=1) / (np.abs(values).sum() or 1),
+        len(BAND_EDGES_HZ),
+    )

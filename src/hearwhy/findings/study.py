@@ -6,6 +6,7 @@ from hearwhy.core.outcome import Outcome
 from hearwhy.core.recording import Skipped
 from hearwhy.findings.chance import ChanceTest
 from hearwhy.findings.comparison import Contender
+from hearwhy.findings.contest import Contest
 from hearwhy.findings.corpus_summary import CorpusSummary
 from hearwhy.findings.embedding_map import EmbeddingMap
 from hearwhy.findings.measure_evidence import CorpusMeasures
@@ -21,7 +22,8 @@ class Provenance(Record, frozen=True):
     """`depths` is how many layers of each encoder the final model runs.
 
     `inner_loss` is the mean over folds of the squared error on training speakers that were held out. It never sees a
-    tested speaker, so it is the figure to choose a recipe by. `measures` were taken for `tasks`.
+    tested speaker, so it is the figure to choose a recipe by. `measures` were taken for `tasks`. `started_from` is
+    the start of the hash of the `--init` model's weights.
     """
 
     recipe: str
@@ -30,6 +32,7 @@ class Provenance(Record, frozen=True):
     depths: list[int]
     measures: list[str]
     tasks: list[str]
+    started_from: str | None
     inner_loss: float
     folds: int
     seed: int
@@ -72,6 +75,7 @@ class StudyFindings(Scores, frozen=True):
     balance: Balance | None
     vote: VoteScores | None
     learning: list[Learning]
+    contest: Contest | None
     relevance: CorpusRelevance | None
     measure_relevance: CorpusMeasures | None
     embedding_map: EmbeddingMap | None

@@ -12,6 +12,7 @@ class StudyWords:
     verdict: str
     balance: str
     faithfulness: str
+    contest: str
     measures: str
     methods: str
 

@@ -13,9 +13,7 @@ CHOSEN_BY = {"macro-f1": "macro-F1", "uar": "UAR", "loss": "loss"}
 def methods_paragraph(findings: StudyFindings) -> str:
     made, is_number = findings.provenance, findings.outcome.is_number
     kind, augmentation = "simulated " * findings.simulated, made.settings["augmentation"]
-    changes = (
-        augmentation["changes"] if augmentation["copies"] and made.settings["network"]["kind"] != "measures" else []
-    )
+    changes = augmentation["changes"]
     doubt = "intervals" if is_number else "calibration"
     return sentences(
         f"{counted(findings.recordings, kind + 'recording')} of {counted(findings.speakers, 'speaker')} were analysed "
@@ -26,6 +24,9 @@ def methods_paragraph(findings: StudyFindings) -> str:
         if made.measures
         else "",
         _network(made, "regression" if is_number else "classifier with equally weighted classes"),
+        f"It started from the weights of another model ({made.started_from}), under a new head."
+        if made.started_from
+        else "",
         f"Training recordings were augmented ({joined(changes)})." if changes else "",
         f"Overlap weights balanced {joined(findings.balance.columns)} in training." if findings.balance else "",
         f"Scores are out of fold, from {made.folds} stratified folds grouped by speaker (seed {made.seed}).",

@@ -4,6 +4,7 @@ from hearwhy.findings.scores import Scores
 from hearwhy.findings.shortcuts import Audit
 from hearwhy.findings.study import StudyFindings
 from hearwhy.findings.words import StudyWords
+from hearwhy.narrative.contest import tell_contest
 from hearwhy.narrative.explanation import tell_faithfulness
 from hearwhy.narrative.measures import tell_corpus_measures
 from hearwhy.narrative.methods import methods_paragraph
@@ -19,6 +20,7 @@ def tell_study(findings: StudyFindings) -> StudyWords:
         faithfulness=tell_faithfulness(maps.faithfulness, f"the {maps.method} map")
         if (maps := findings.relevance)
         else "",
+        contest=tell_contest(findings.contest),
         measures=tell_corpus_measures(findings.measure_relevance),
         methods=methods_paragraph(findings),
     )

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
 import torch
@@ -15,11 +16,33 @@ ModuleType = TypeVar("ModuleType", bound=nn.Module)
 FROZEN = "frozen."
 
 
+@dataclass(frozen=True)
+class Steps:
+    """Along one axis, cell i of a map is centred on `first + i * stride` of the network's input."""
+
+    stride: float
+    first: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureMap:
+    """A module whose output is shaped (batch, channels, rows, time).
+
+    `row_hz` are the rows of the picture that it was made from, if the network draws its own from the view.
+    """
+
+    module: str
+    rows: Steps
+    time: Steps
+    row_hz: Array | None = None
+
+
 class Network(nn.Module):
     """Named tensors to an embedding, and a linear head from there to the scores.
 
     Inputs are batches of views and their companions, padded on the last axis. `frames` holds the unpadded lengths of
-    the first, and `<name>_frames` those of each. `explained_view` names the input that relevance is attributed to.
+    the first, and `<name>_frames` those of each. `explained_view` names the input that relevance is attributed to,
+    and `feature_maps` the layers that class activation maps are read from, the deepest last.
 
     The modules in `frozen` are never trained, so their outputs, the features, are computed once for a corpus. Each
     takes inputs without padding, and puts time on the last axis.
@@ -28,6 +51,8 @@ class Network(nn.Module):
     spec: Any
     head: nn.Linear
     explained_view: str
+    feature_maps: tuple[FeatureMap, ...]
+    takes_any_rows = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,6 +75,13 @@ class Network(nn.Module):
     def from_features(self, features: Inputs) -> Tensor:
         """The embedding, from the inputs or, where there are frozen parts, from their outputs."""
         raise NotImplementedError
+
+    def before_dropout(self, inputs: Inputs) -> Inputs:
+        """As much as is the same in every stochastic pass. Where there are frozen parts, for inputs of one length."""
+        return self.features(inputs)
+
+    def after_dropout(self, steady: Inputs) -> Tensor:
+        return self.from_features(steady)
 
     def training_outputs(self, features: Inputs) -> list[Tensor]:
         """The head's scores, then those of any heads that only help to train."""

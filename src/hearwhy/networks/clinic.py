@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hearwhy.networks.base import Example, Inputs, unpadded
+from hearwhy.networks.base import Example, FeatureMap, Inputs, Steps, unpadded
 from hearwhy.networks.measured import MeasureNetwork
 from hearwhy.networks.pooled import Encoder, EncoderSpec, build_encoder
-from hearwhy.networks.resnet import ResNetFront, ResNetTop, build_resnet
+from hearwhy.networks.resnet import ROW_HZ, ResNetFront, ResNetTop, build_resnet
 
 WIDTH = 128
 MEL_HIDDEN, QUERY_WIDTH, ATTENDED_WIDTH = 512, 749, 768
@@ -81,6 +81,12 @@ class Clinic(MeasureNetwork):
             resnet = resnet or build_resnet(spec.resnet.config)
             self.frozen["mel"] = front = ResNetFront(resnet, spec.resnet.depth)
             self.top, widths["mel"] = ResNetTop(resnet, spec.resnet.depth).requires_grad_(True), front.width
+            frozen, tuned = range(len(front.stages)), range(len(self.top.stages))
+            stages = [*(f"frozen.mel.stages.{n}" for n in frozen), *(f"top.stages.{n}" for n in tuned)]
+            steps = (Steps(4 * 2 ** (n + spec.resnet.config["downsample_in_first_stage"])) for n in range(len(stages)))
+            self.feature_maps = tuple(
+                FeatureMap(name, each, each, ROW_HZ) for name, each in zip(stages, steps, strict=True)
+            )[-3:]
         if spec.wav2vec:
             self.frozen["wav2vec"] = last = LastLayer(encoder or build_encoder(spec.wav2vec))
             widths["wav2vec"] = last.width

@@ -2,16 +2,18 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from hearwhy.core.stft import FLOOR_DB
 from hearwhy.networks.base import Inputs, unpadded
 
 SPREAD_DB = 20.0
+WIDTHS = 16  # a convolution is set up anew for each width, so there are few
 
 
 def as_image(inputs: Inputs, view: str) -> tuple[Tensor, Tensor]:
     """A view in dB with one channel and with absence at 0, and where it is not padding."""
-    image = (inputs[view][:, None] - FLOOR_DB) / SPREAD_DB
+    image = functional.pad((inputs[view][:, None] - FLOOR_DB) / SPREAD_DB, (0, -inputs[view].shape[-1] % WIDTHS))
     real = unpadded(image, inputs["frames"])
     return (image * real).contiguous(memory_format=torch.channels_last), real
 

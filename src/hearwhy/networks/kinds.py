@@ -7,18 +7,21 @@ from typing import Annotated, Any
 import torch
 from pydantic import Field
 
+from hearwhy.networks.attention_cnn import AttentionCnn, CnnSpec
 from hearwhy.networks.base import Network
 from hearwhy.networks.clinic import Clinic, ClinicSpec
 from hearwhy.networks.measured import Additive, AdditiveSpec
 from hearwhy.networks.pooled import PooledEncoder, PooledSpec
 from hearwhy.networks.resnext import ResNext, ResNextSpec
 
-Spec = Annotated[PooledSpec | AdditiveSpec | ClinicSpec | ResNextSpec, Field(discriminator="kind")]
+Spec = Annotated[PooledSpec | AdditiveSpec | ClinicSpec | ResNextSpec | CnnSpec, Field(discriminator="kind")]
 NETWORKS: dict[str, Callable[[Any], Network]] = {
     "pooled-encoder": PooledEncoder,
     "measures": Additive,
     "clinic": Clinic,
     "resnext": ResNext,
+    "attention-cnn": AttentionCnn,
+    "multi-attention-cnn": AttentionCnn,
 }
 
 

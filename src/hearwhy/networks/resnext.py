@@ -7,7 +7,7 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
 
-from hearwhy.networks.base import Inputs, Network
+from hearwhy.networks.base import FeatureMap, Inputs, Network, Steps
 from hearwhy.networks.convolution import Convolution, as_image, mean_over_time
 
 
@@ -27,15 +27,15 @@ class Bottleneck(nn.Module):
         inner = cardinality * max(1, outputs // 2 // cardinality)
         self.narrow, self.widen = Convolution(inputs, inner, 1), Convolution(inner, outputs, 1)
         self.grouped = Convolution(inner, inner, stride=2, groups=cardinality)
-        self.shortcut = Convolution(inputs, outputs, 1, stride=2)
+        self.shortcut, self.relu = Convolution(inputs, outputs, 1, stride=2), nn.ReLU()
 
     def forward(self, maps: Tensor, real: Tensor) -> Tensor:
-        inner = self.grouped(self.narrow(maps, real).relu(), real).relu()
-        return (self.widen(inner, real[..., ::2]) + self.shortcut(maps, real)).relu()
+        inner = self.relu(self.grouped(self.relu(self.narrow(maps, real)), real))
+        return self.relu(self.widen(inner, real[..., ::2]) + self.shortcut(maps, real))
 
 
 class ResNext(Network):
-    explained_view = "mel"
+    explained_view, takes_any_rows = "mel", True
 
     def __init__(self, spec: ResNextSpec) -> None:
         super().__init__()
@@ -43,11 +43,19 @@ class ResNext(Network):
         self.stem = Convolution(1, widths[0], 5, stride=2)
         self.stages = nn.ModuleList(Bottleneck(a, b, spec.cardinality) for a, b in pairwise(widths))
         self.dropout, self.head = nn.Dropout(spec.dropout), nn.Linear(2 * widths[-1], spec.outputs)
+        self.relu, strides = nn.ReLU(), (Steps(4 * 2**index) for index in range(len(self.stages)))
+        self.feature_maps = tuple(FeatureMap(f"stages.{index}", steps, steps) for index, steps in enumerate(strides))
 
     def from_features(self, features: Inputs) -> Tensor:
-        maps, real = as_image(features, "mel")
-        maps, real = self.stem(maps, real).relu(), real[..., ::2]
+        return self.after_dropout(self.before_dropout(features))
+
+    def after_dropout(self, steady: Inputs) -> Tensor:
+        return self.dropout(steady["pooled"])
+
+    def before_dropout(self, inputs: Inputs) -> Inputs:
+        maps, real = as_image(inputs, "mel")
+        maps, real = self.relu(self.stem(maps, real)), real[..., ::2]
         for stage in self.stages:
             maps, real = stage(maps, real), real[..., ::2]
         over_time = maps.mean(dim=2, keepdim=True)
-        return self.dropout(torch.cat([mean_over_time(over_time, real), over_time.amax(dim=-1)], dim=1)[..., 0])
+        return {"pooled": torch.cat([mean_over_time(over_time, real), over_time.amax(dim=-1)], dim=1)[..., 0]}

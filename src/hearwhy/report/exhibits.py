@@ -68,19 +68,25 @@ class Player:
     start: float
     spectrogram: str
     relevance: str
+    variance: str | None
     sounds: dict[str, str]
     is_excerpt: bool
 
 
 def exhibits_page(
-    shown: Sequence[tuple[Explained, ExplanationWords]], *, simulated: bool, findings: ExplainFindings | None = None
+    shown: Sequence[Sequence[tuple[Explained, ExplanationWords]]],
+    *,
+    simulated: bool,
+    findings: ExplainFindings | None = None,
 ) -> str:
-    """Without `findings`, the exhibits are a study's examples."""
-    exhibits = [
-        (each.explanation, words, _player(each.exhibit) if each.exhibit else _sound(each.sound))
-        for each, words in shown
-    ]
-    return render("exhibits.html", exhibits=exhibits, simulated=simulated, findings=findings)
+    """For each recording, its explanations. Without `findings`, they are a study's examples."""
+    recordings = [[(each.explanation, words, _shown(each)) for each, words in own] for own in shown]
+    return render("exhibits.html", recordings=recordings, simulated=simulated, findings=findings)
+
+
+def _shown(explained: Explained) -> Player | str:
+    exhibit = explained.exhibit()
+    return _player(exhibit) if exhibit else _sound(explained.opening)
 
 
 def _player(exhibit: Exhibit) -> Player:
@@ -96,6 +102,7 @@ def _player(exhibit: Exhibit) -> Player:
         start=sound.offset,
         spectrogram=_png(1 - darkness**1.3),
         relevance=_png(_overlay(scale.picture(exhibit.relevance, hertz))),
+        variance=None if exhibit.variance is None else _png(_overlay(-scale.picture(exhibit.variance, hertz))),
         sounds={name: _sound(each, gain) for name, each in sounds.items()},
         is_excerpt=exhibit.is_excerpt,
     )

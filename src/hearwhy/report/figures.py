@@ -53,12 +53,12 @@ def reliability(scores: Scores, outcome: Outcome) -> Figure:
 
 
 @as_svg
-def relevance_by_band(relevance: CorpusRelevance, outcome: Outcome) -> Figure:
+def relevance_by_band(relevance: CorpusRelevance) -> Figure:
     """Bands differ in width, so each is drawn per kHz: the area under a line is that class's relevance."""
     edges = np.array(relevance.band_edges_hz)
     density = np.array([profile.relevance for profile in relevance.profiles]) / np.diff(edges) * 1000
     names = [shortened(profile.target) for profile in relevance.profiles]
-    unit = "SDs" if outcome.is_number else "Log-odds"
+    unit = "Share of relevance"
     if len(names) > 4:
         figure = Figure(figsize=(8.4, 1 + 0.24 * len(names)), layout="constrained")
         axes, reach = figure.subplots(), np.abs(density).max()

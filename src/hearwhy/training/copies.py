@@ -3,23 +3,30 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
 from hearwhy.audio.activity import speech_only
-from hearwhy.audio.augment import AUGMENTATIONS
+from hearwhy.audio.augment import AUGMENTATIONS, add_real_noise
+from hearwhy.audio.decode import read_audio
 from hearwhy.core.audio import Audio
+from hearwhy.core.stft import RATE
 from hearwhy.core.view import View, Views
 from hearwhy.model.masking import Cells, removed
+from hearwhy.training.changes import CHANGES, REAL_NOISE, VIEW_CHANGES
 
 FADED_COPIES = 96
 WHOLLY_ABSENT = 3
 FADED_CELL_S = (0.05, 0.1, 0.2)
+NOISE_SNR_DB = (5, 25)
+LONGEST_NOISE_S = 120
 
 
 @dataclass(frozen=True)
 class Copy:
-    """A recording with `changes` made to its sound, or with only the share `kept` of its view left.
+    """A recording with `changes` made to it, or with only the share `kept` of its view left.
 
     Faded copies are taught that share of their label. The model thereby learns that absence is evidence for nothing,
     which is what makes it fair to explain it by taking things away. `key` names the content and seeds its randomness.
@@ -29,30 +36,63 @@ class Copy:
     key: str
     kept: float = 1.0
     changes: tuple[str, ...] = ()
+    noise: Path | None = None
 
-    def windows(self, speech: Audio, view: Callable[[Audio], Iterator[Views]]) -> Iterable[Views]:
+    def sound(self, speech: Audio) -> Audio:
+        random, changes = _random(self.key), [name for name in self.changes if name not in VIEW_CHANGES]
+        for name in changes:
+            if name == REAL_NOISE and self.noise:
+                speech = add_real_noise(speech, random, read_noise(self.noise), snr_db=random.uniform(*NOISE_SNR_DB))
+            else:
+                speech = AUGMENTATIONS[name](speech, random)
+        return speech_only(speech) if changes else speech
+
+    def windows(self, sound: Audio, view: Callable[[Audio], Iterator[Views]]) -> Iterable[Views]:
+        """`sound` is this copy's own."""
         random = _random(self.key)
         if self.kept < 1:
-            views = next(view(speech))
-            return [{name: _faded(each, self.kept, random) for name, each in views.items()}]
-        made = random.random(len(self.changes)) < 0.5
-        made[random.integers(len(made))] = True
-        for name in np.array(self.changes)[made]:
-            speech = AUGMENTATIONS[name](speech, random)
-        return view(speech_only(speech))
+            return [{name: _faded(each, self.kept, random) for name, each in next(view(sound)).items()}]
+        return (self._varied(views, random) for views in view(sound))
+
+    def _varied(self, views: Views, random: np.random.Generator) -> Views:
+        name, view = next(iter(views.items()))
+        arrays = {name: view.values, **view.companions}
+        for change in filter(VIEW_CHANGES.__contains__, self.changes):
+            arrays = dict(VIEW_CHANGES[change](arrays, name, view.absent, random))
+        return {**views, name: replace(view, values=arrays.pop(name), companions=arrays)}
 
 
-def plan_copies(keys: Sequence[str], *, changes: Sequence[str], per_recording: int, fade: bool = True) -> list[Copy]:
-    """Chosen by the recordings' content alone, so that neither labels, seed nor order matter, and the cache serves."""
-    faded = []
-    for rank, source in enumerate(np.argsort(keys, kind="stable")[: FADED_COPIES * fade]):
+def plan_copies(
+    keys: Sequence[str], *, changes: Sequence[str], per_recording: int, noises: Sequence[Path] = (), fade: bool = True
+) -> list[Copy]:
+    """Chosen by the recordings' content alone, so that neither labels, seed nor order matter, and the cache serves.
+
+    A copy has each change with a chance of a half, and one at least.
+    """
+    copies, changes = [], [name for name in CHANGES if name in changes]
+    for rank, source in enumerate(np.argsort(keys, kind="stable")[: FADED_COPIES * fade].tolist()):
         kept = 0.0 if rank < WHOLLY_ABSENT else round(_random(keys[source]).uniform(0, 0.99), 2)
-        faded.append(Copy(int(source), f"{keys[source]}-kept{kept}", kept=kept))
-    return faded + [
-        Copy(source, f"{key}-{'+'.join(changes)}-{number}", changes=tuple(changes))
-        for source, key in enumerate(keys)
-        for number in range(per_recording if changes else 0)
-    ]
+        copies.append(Copy(source, f"{keys[source]}-kept{kept}", kept=kept))
+    noise_keys = [read_noise(path).content_key for path in noises]
+    for source, key in enumerate(keys):
+        for number in range(per_recording if changes else 0):
+            random = _random(f"{key}-{number}")
+            made, noise = random.random(len(changes)) < 0.5, int(random.integers(len(noises) or 1))
+            made[random.integers(len(made))] = True
+            names = tuple(name for name, is_made in zip(changes, made, strict=True) if is_made)
+            about = hashlib.sha256(repr((names, noise_keys[noise] if REAL_NOISE in names else "")).encode()).hexdigest()
+            copies.append(Copy(source, f"{key}-{number}-{about[:12]}", 1.0, names, noises[noise] if noises else None))
+    return copies
+
+
+@lru_cache(maxsize=64)
+def read_noise(path: Path) -> Audio:
+    noise = read_audio(path, rate=RATE)
+    return noise.with_samples(noise.samples[: LONGEST_NOISE_S * RATE].copy())
+
+
+def copy_sound(pair: tuple[Copy, Audio]) -> Audio:
+    return pair[0].sound(pair[1])
 
 
 def _random(key: str) -> np.random.Generator:

@@ -1,5 +1,6 @@
 """What a study needs of any way of fitting a model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -10,6 +11,8 @@ from hearwhy.core.outcome import Outcome
 from hearwhy.model.card import Limits
 from hearwhy.model.model import Model, softmax
 from hearwhy.training.calibration import calibrate, conformal_bound, plausible_from
+from hearwhy.training.copies import Copy
+from hearwhy.training.ridge import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,3 +72,16 @@ def label_scale(outcome: Outcome, truth: Array) -> dict[str, float]:
 
 def targets_of(outcome: Outcome, truth: Array) -> Array:
     return truth[:, None] if outcome.is_number else np.eye(len(outcome.classes))[truth]
+
+
+def with_copies(outcome: Outcome, part: Part, copies: Sequence[Copy], count: int) -> tuple[Array, Sample]:
+    """The part's rows and its copies', of `count` in all, the copies coming last. Other rows' are not touched."""
+    rows, position = part.rows, {row: at for at, row in enumerate(part.rows)}
+    used = [index for index, copy in enumerate(copies) if copy.source in position]
+    sources = np.array([*range(len(rows)), *(position[copies[index].source] for index in used)])
+    kept = np.array([1.0] * len(rows) + [copies[index].kept for index in used])[:, None]
+    targets = targets_of(outcome, part.truth)
+    neutral = np.average(targets, axis=0, weights=part.weights)
+    taught, judged = neutral + kept * (targets[sources] - neutral), np.arange(len(sources)) < len(rows)
+    sample = Sample(taught, part.groups[sources], part.weights[sources], judged)
+    return np.array([*rows, *(count - len(copies) + index for index in used)]), sample

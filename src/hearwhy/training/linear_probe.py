@@ -13,7 +13,7 @@ from hearwhy.model.model import Model
 from hearwhy.networks.pooled import PooledEncoder, PooledSpec
 from hearwhy.training.copies import Copy
 from hearwhy.training.layer_store import LayerStore
-from hearwhy.training.learner import Fitted, Part, calibrated, label_scale, targets_of
+from hearwhy.training.learner import Fitted, Part, calibrated, label_scale, with_copies
 from hearwhy.training.novelty import fit_familiarity
 from hearwhy.training.ridge import RidgeFit, Sample, fit_ridge, standardiser
 
@@ -43,7 +43,7 @@ class LinearProbe:
     closed_form: bool = True
 
     def fit(self, part: Part) -> Fitted:
-        head = self._best_head(*self._with_copies(part))
+        head = self._best_head(*with_copies(self.outcome, part, self.copies, len(self.store.values)))
         depths = [layers[-1] for layers in head.layers]
         familiarity, bound = fit_familiarity(self.store.up_to(part.rows, depths), part.groups)
         matrix, offset, limits, loss = calibrated(self.outcome, head.fit.held_out[: len(part.rows)], part, bound)
@@ -63,19 +63,6 @@ class LinearProbe:
     def embeddings(self, model: Model, rows: Array) -> Array:
         assert isinstance(model.card.network, PooledSpec)
         return self.store.up_to(rows, [spec.depth for spec in model.card.network.encoders])
-
-    def _with_copies(self, part: Part) -> tuple[Array, Sample]:
-        """Copies of other rows are not touched."""
-        rows = part.rows
-        position, first_copy = {row: at for at, row in enumerate(rows)}, len(self.store.values) - len(self.copies)
-        used = [index for index, copy in enumerate(self.copies) if copy.source in position]
-        sources = np.array([*range(len(rows)), *(position[self.copies[index].source] for index in used)])
-        kept = np.array([1.0] * len(rows) + [self.copies[index].kept for index in used])[:, None]
-        targets = targets_of(self.outcome, part.truth)
-        neutral = np.average(targets, axis=0, weights=part.weights)
-        taught, judged = neutral + kept * (targets[sources] - neutral), np.arange(len(sources)) < len(rows)
-        sample = Sample(taught, part.groups[sources], part.weights[sources], judged)
-        return np.array([*rows, *(first_copy + index for index in used)]), sample
 
     def _best_head(self, rows: Array, sample: Sample) -> _Head:
         """Each encoder gets the layers that serve it best alone; then all are fitted together."""

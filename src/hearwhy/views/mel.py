@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import torch
 
 from hearwhy.core.audio import Audio
 from hearwhy.core.mel import mel_corners, mel_filters
@@ -17,5 +18,8 @@ _filters = cache(mel_filters)
 def mel(audio: Audio, *, top_hz: float = RATE / 2) -> View:
     """Each band is the mean power of its bins."""
     hertz = mel_corners(BANDS, top_hz)[1:-1]
-    power = _filters(BANDS, top_hz) @ power_spectrum(audio) * (RATE / SIZE)
+    # In torch, whose threads would otherwise fight NumPy's for the cores.
+    power = (torch.from_numpy(_filters(BANDS, top_hz)) @ torch.from_numpy(power_spectrum(audio))).numpy() * (
+        RATE / SIZE
+    )
     return in_decibels(power, Axis(hertz, "Hz"), audio, np.asarray(hertz <= audio.nyquist))

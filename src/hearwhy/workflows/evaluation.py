@@ -36,21 +36,21 @@ from hearwhy.workflows.learners import decide, learner_for
 from hearwhy.workflows.pipelines import Pipeline
 from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.setting import Setting
-from hearwhy.workflows.study_explanations import explain_study
+from hearwhy.workflows.study_explanations import explain_study, hold_contest
 
 LIBRARIES = ("hearwhy", "torch", "numpy", "scipy", "scikit-learn")
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`examples` pairs each explained recording with its true label."""
+    """`examples` pairs each recording's explanations with its true label."""
 
     findings: StudyFindings
     model: Model
     decisions: Decisions
     predictions: list[Prediction]
     test_predictions: list[Prediction]
-    examples: list[tuple[Explained, str]]
+    examples: list[tuple[list[Explained], str]]
 
 
 def evaluate(pipeline: Pipeline, setting: Setting) -> Evaluation:
@@ -73,8 +73,13 @@ def evaluate(pipeline: Pipeline, setting: Setting) -> Evaluation:
         embedding_map = map_embeddings(
             design, rows, learner.embeddings(mapper, rows), [cues[s.title] for s in audited.confounds]
         )
-    model = replace(model, card=model.card.model_copy(update={"cautions": tuple(each.code for each in warnings)}))
-    stress, explained = _stress(setting, models), explain_study(setting, models, decisions, said, recipe.method)
+    contest = hold_contest(setting, models, decisions, recipe.contest)
+    learned = {
+        "cautions": tuple(each.code for each in warnings),
+        "method": contest.winner if contest else recipe.method,
+    }
+    model = replace(model, card=model.card.model_copy(update=learned))
+    stress, explained = _stress(setting, models), explain_study(setting, models, decisions, said, model.card.method)
     test_scores, test_said = _test(model, setting.test, design.seed) if setting.test else (None, [])
     findings = StudyFindings(
         **dict(scores),
@@ -88,6 +93,7 @@ def evaluate(pipeline: Pipeline, setting: Setting) -> Evaluation:
         balance=_balance(learner, setting, decisions) if setting.balance else None,
         vote=score_votes(design, decisions.scores, cohort.people) if recipe.vote else None,
         learning=[learning(fit.curves) for fit in fits if fit.curves],
+        contest=contest,
         relevance=explained.relevance,
         measure_relevance=explained.measures,
         embedding_map=embedding_map,
@@ -110,8 +116,12 @@ def versions() -> dict[str, str]:
 
 def _named(model: Model, pipeline: Pipeline, setting: Setting) -> Model:
     rater, recipe = pipeline.rater, pipeline.recipe
-    about = {"recipe": pipeline.name, "method": recipe.method, "vote": recipe.vote and not model.card.outcome.is_number}
-    about |= {"has_rater": bool(rater), "simulated": setting.cohort.simulated or bool(rater and rater.card.simulated)}
+    about = {"recipe": pipeline.name, "vote": recipe.vote and not model.card.outcome.is_number}
+    about |= {
+        "has_rater": bool(rater),
+        "simulated": setting.cohort.simulated
+        or any(card.simulated for card in (pipeline.start, rater and rater.card) if card),
+    }
     return replace(model, card=model.card.model_copy(update=about), rater=rater)
 
 
@@ -154,6 +164,7 @@ def _provenance(pipeline: Pipeline, setting: Setting, fits: Sequence[Fitted], mo
         depths=[part.depth for part in parts],
         measures=list(front_end.measures),
         tasks=sorted(tasks) if front_end.measures else [],
+        started_from=pipeline.start.weights_sha256[:12] if pipeline.start else None,
         inner_loss=rounded(float(np.mean([fit.inner_loss for fit in fits]))),
         folds=len(fits),
         seed=setting.design.seed,
@@ -166,6 +177,7 @@ def _provenance(pipeline: Pipeline, setting: Setting, fits: Sequence[Fitted], mo
 def _without_paths(settings: Any) -> Any:
     if isinstance(settings, dict):
         return {
-            key: public_name(each) if key == "checkpoint" else _without_paths(each) for key, each in settings.items()
+            key: public_name(each) if each and key in ("checkpoint", "noise_folder") else _without_paths(each)
+            for key, each in settings.items()
         }
     return list(map(_without_paths, settings)) if isinstance(settings, list) else settings

@@ -1,31 +1,34 @@
 """`explain`: where in a recording, in seconds and hertz, a saved model's decision comes from."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 
-from hearwhy.attribution.methods import require_method, usual_methods
+from hearwhy.attribution.methods import require_method, supported_methods, usual_methods
 from hearwhy.attribution.target import target_for
+from hearwhy.core.recording import Recording
 from hearwhy.core.tier import Span, Tier
 from hearwhy.core.version import VERSION
 from hearwhy.corpora.inputs import Inputs, read_inputs
 from hearwhy.corpora.textgrid import write_textgrid
-from hearwhy.findings.explanation import Explained, ExplainFindings, Explanation, explain_clip
+from hearwhy.findings.explanation import Explained, ExplainFindings, Explanation, explain_clips
+from hearwhy.findings.prediction import Prediction
 from hearwhy.findings.screening import Clip
 from hearwhy.findings.words import ExplanationWords
 from hearwhy.narrative.cautions import model_cautions
 from hearwhy.narrative.explanation import tell_explanation
 from hearwhy.report.exhibits import exhibits_page
 from hearwhy.workflows.output import output_folder, safe_stem
-from hearwhy.workflows.predict import ModelSource, described, open_model
+from hearwhy.workflows.predict import ModelSource, SavedModel, described, open_model
 from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.results import Explanations
 
 FILES = ("report.html", "explanations.json")
 MOST_SHOWN = 40  # each holds three sounds, and the page must still open
+TOGETHER_S = 60.0
 
 
 def explain(
@@ -53,21 +56,22 @@ def explain(
             [method] if isinstance(method, str) else method or usual_methods(saved.model.network, card.method)
         )
     )
+    if methods == ["all"]:
+        methods = supported_methods(saved.model.network)
     for name in methods:
         require_method(name, saved.model.network)
     target_for(card, 0, target)
     explanations, refused = [], []
-    shown: list[tuple[Explained, ExplanationWords]] = []
+    shown: list[list[tuple[Explained, ExplanationWords]]] = []
     with output_folder(Path(out), "explain", FILES, overwrite=overwrite) if out else nullcontext() as stage:
-        heard = tracked(saved.hear(recordings), "Explaining", len(recordings))
-        for number, (clip, prediction) in enumerate(heard, start=1):
+        results = tracked(_explained(saved, recordings, methods, target), "Explaining", len(recordings))
+        for number, (clip, prediction, explained) in enumerate(results, start=1):
             if clip is None:
                 refused.append(prediction)
                 continue
-            for each in explain_clip(saved.model, clip, prediction, methods, target=target):
-                explanations.append(_saved(each, clip, number, stage) if stage else each.explanation)
-                if len(shown) < MOST_SHOWN:
-                    shown.append((each, tell_explanation(each.explanation, card.outcome)))
+            explanations += [_saved(each, clip, number, stage) if stage else each.explanation for each in explained]
+            if sum(map(len, shown)) < MOST_SHOWN:
+                shown.append([(each, tell_explanation(each.explanation, card.outcome)) for each in explained])
         findings = ExplainFindings(
             hearwhy=VERSION,
             simulated=card.simulated,
@@ -82,6 +86,19 @@ def explain(
     return Explanations(**dict(findings), folder=Path(out) if out else None, page=page)
 
 
+def _explained(
+    saved: SavedModel, recordings: Sequence[Recording], methods: Sequence[str], target: str | None
+) -> Iterator[tuple[Clip | None, Prediction, list[Explained]]]:
+    """In order, about a minute of speech at a time."""
+    heard = saved.hear(recordings)
+    for first in heard:
+        batch = [first]
+        while sum(clip.quality.speech_s for clip, _ in batch if clip) < TOGETHER_S and (more := next(heard, None)):
+            batch.append(more)
+        explained = explain_clips(saved.model, [(clip, said) for clip, said in batch if clip], methods, target=target)
+        yield from ((clip, said, next(explained) if clip else []) for clip, said in batch)
+
+
 def _saved(explained: Explained, clip: Clip, number: int, folder: Path) -> Explanation:
     explanation, attribution = explained.explanation, explained.attribution
     if attribution is None:
@@ -91,7 +108,13 @@ def _saved(explained: Explained, clip: Clip, number: int, folder: Path) -> Expla
     for path in files.values():
         (folder / path).parent.mkdir(exist_ok=True)
     rows, time = attribution.axes
-    np.savez_compressed(folder / files["map"], relevance=attribution.values, seconds=time.centres, hertz=rows.centres)
+    arrays = {
+        "relevance": attribution.values,
+        "variance": attribution.variance,
+        "seconds": time.centres,
+        "hertz": rows.centres,
+    }
+    np.savez_compressed(folder / files["map"], allow_pickle=False, **{k: v for k, v in arrays.items() if v is not None})
     # Regions may overlap in time, which the intervals of one tier cannot.
     tiers = [Tier("speech", (Span(clip.start, clip.end, explanation.target),))] + [
         Tier(f"region {rank}", (Span(region.start, region.end, f"{region.label} ({region.share:.0%})"),))

@@ -2,35 +2,46 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import torch
 
 from hearwhy.attribution.methods import require_method
-from hearwhy.core.errors import InputError
+from hearwhy.core.errors import InputError, UnusableAudio, listed
+from hearwhy.corpora.folders import audio_files
 from hearwhy.measures.catalogue import MEASURES, TASKS, known_task
+from hearwhy.model.card import Card
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.model import Model
+from hearwhy.networks.attention_cnn import CnnSpec
 from hearwhy.networks.base import Network
 from hearwhy.networks.checkpoints import load_encoder, load_resnet
 from hearwhy.networks.clinic import Clinic, ClinicSpec
 from hearwhy.networks.kinds import build_network, seeded
-from hearwhy.networks.measured import AdditiveSpec
+from hearwhy.networks.measured import Additive, AdditiveSpec
 from hearwhy.networks.pooled import PooledEncoder, PooledSpec
 from hearwhy.networks.resnext import ResNextSpec
+from hearwhy.training.changes import REAL_NOISE, VIEW_CHANGES
+from hearwhy.training.copies import read_noise
 from hearwhy.workflows import recipe_tables as tables
 from hearwhy.workflows.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
-    """A recipe that is ready to be fitted. `rater` gives the intelligibility of recordings that have no rating."""
+    """A recipe that is ready to be fitted. `rater` gives the intelligibility of recordings that have no rating.
+
+    `start` is the card of the model whose weights it starts from.
+    """
 
     name: str
     recipe: tables.Recipe
     network: Network
     front_end: FrontEnd
     rater: Model | None = None
+    noises: Sequence[Path] = ()
+    start: Card | None = None
 
 
 def load_pipeline(
@@ -41,10 +52,47 @@ def load_pipeline(
         front_end = front_end.model_copy(update=_measured(section, plan, has_rater=rater is not None))
     with seeded(plan.seed):
         network = _network(section, front_end.measures, len(plan.outcome.classes) or 1, plan.seed).to(device).eval()
-    require_method(recipe.method, network)
+    for method in (recipe.method, *recipe.contest.methods):
+        require_method(method, network)
     needs_phase = any(getattr(module, "needs_phase", False) for module in network.modules())
     front_end = front_end.model_copy(update={"view": getattr(network, "explained_view", None), "phase": needs_phase})
-    return Pipeline(name, recipe, network, front_end, rater if "intelligibility" in front_end.measures else None)
+    if front_end.view is None and (idle := set(VIEW_CHANGES) & set(recipe.augmentation.changes)):
+        raise InputError(f"{listed(sorted(idle))} changes a spectrogram, and the recipe '{name}' reads none. Drop it.")
+    rater = rater if "intelligibility" in front_end.measures else None
+    return Pipeline(name, recipe, network, front_end, rater, noise_files(recipe.augmentation))
+
+
+def started_from(pipeline: Pipeline, model: Model) -> Pipeline:
+    """With all the model's weights but its heads', whose classes may be others."""
+    own, theirs = (each.spec.model_dump(exclude={"outputs", "dropout"}) for each in (pipeline.network, model.network))
+    if isinstance(pipeline.network, PooledEncoder | Additive):
+        raise InputError(f"The recipe '{pipeline.name}' fits only a head, so --init has nothing to give it.")
+    if own != theirs or pipeline.front_end.measures != model.card.front_end.measures:
+        raise InputError(
+            f"The --init model, of the recipe '{model.card.recipe}', has another network or other measures than "
+            f"'{pipeline.name}' has here. Use the recipe that it was trained with."
+        )
+    weights = {
+        name: each for name, each in model.network.state_dict().items() if not name.split(".")[0].endswith("head")
+    }
+    pipeline.network.load_state_dict(weights, strict=False)
+    return replace(pipeline, start=model.card)
+
+
+def noise_files(augmentation: tables.AugmentationSection) -> list[Path]:
+    if REAL_NOISE not in augmentation.changes:
+        return []
+    folder = augmentation.noise_folder
+    if not folder or not (files := audio_files(Path(folder))):
+        raise InputError(
+            f"{REAL_NOISE} found no recordings of noise in {folder or 'any folder'}. Name a folder with --noise."
+        )
+    for file in files:
+        try:
+            read_noise(file)
+        except UnusableAudio as error:
+            raise InputError(f"The noise {file} cannot be used: {error}. Remove it.") from None
+    return files
 
 
 def _network(section: tables.NetworkSection, measures: Sequence[str], outputs: int, seed: int) -> Network:
@@ -63,6 +111,8 @@ def _network(section: tables.NetworkSection, measures: Sequence[str], outputs: i
             sound_spec, sound = load_encoder(wav2vec.checkpoint, wav2vec.layers) if wav2vec else (None, None)
             parts = {"resnet": mel_spec, "wav2vec": sound_spec}
             return Clinic(ClinicSpec(acoustic=acoustic, dropout=section.dropout, outputs=outputs, **parts), mel, sound)  # type: ignore[arg-type]
+        case tables.CnnSection():
+            return build_network(CnnSpec(**dict(section), outputs=outputs), seed)
         case tables.ResNextSection():
             return build_network(ResNextSpec(**dict(section), outputs=outputs), seed)
     raise InputError(

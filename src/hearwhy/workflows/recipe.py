@@ -34,7 +34,11 @@ def load_recipe(name_or_file: str | os.PathLike[str]) -> tuple[str, Recipe]:
     is_file = path.suffix.lower() == ".toml" or (path.is_file() and not (BUILT_IN / f"{path}.toml").is_file())
     try:
         text = path.read_text(encoding="utf-8-sig") if is_file else recipes(str(name_or_file))
-        return path.stem.strip(". ") or "recipe", Recipe.model_validate(tomllib.loads(text))
+        recipe = Recipe.model_validate(tomllib.loads(text))
+        noise = recipe.augmentation.noise_folder
+        return path.stem.strip(". ") or "recipe", amended(
+            recipe, "augmentation", noise_folder=noise and str(path.parent / noise)
+        )
     except OSError as error:
         raise InputError(
             f"The recipe {path} cannot be read ({error.strerror}). `hearwhy recipes` lists ours."
@@ -43,6 +47,16 @@ def load_recipe(name_or_file: str | os.PathLike[str]) -> tuple[str, Recipe]:
         raise InputError(f"The recipe {path} is not valid TOML in UTF-8: {error}.") from None
     except ValidationError as error:
         raise InputError(f"The recipe {path} is wrong. {' '.join(map(_fault, error.errors()))}") from None
+
+
+def amended(recipe: Recipe, table: str, **values: object) -> Recipe:
+    """With the values that are not None in the place of the table's own."""
+    own = getattr(recipe, table)
+    try:
+        changed = own.model_validate(dict(own) | {key: value for key, value in values.items() if value is not None})
+    except ValidationError as error:
+        raise InputError(" ".join(map(_fault, error.errors()))) from None
+    return recipe.model_copy(update={table: changed})
 
 
 def _fault(error: ErrorDetails) -> str:

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Discriminator, Field, Tag, field_validator
 
-from hearwhy.audio.augment import AUGMENTATIONS
 from hearwhy.core.errors import unknown
 from hearwhy.measures.catalogue import MEASURES
+from hearwhy.training.changes import CHANGES
 from hearwhy.training.settings import TrainingSettings
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
@@ -81,6 +81,12 @@ class ResNextSection(Section, frozen=True):
     dropout: Dropout = 0.2
 
 
+class CnnSection(Section, frozen=True):
+    kind: Literal["attention-cnn", "multi-attention-cnn"]
+    widths: tuple[Positive, ...] = Field(min_length=2, max_length=6)
+    dropout: float = Field(default=0.3, gt=0, lt=1)
+
+
 class FrameLstmSection(Section, frozen=True):
     kind: Literal["frame-lstm"]
     layers: Positive = 16
@@ -89,14 +95,22 @@ class FrameLstmSection(Section, frozen=True):
 
 class AugmentationSection(Section, frozen=True):
     changes: tuple[str, ...] = ()
-    copies: int = Field(default=1, ge=0, le=20)
+    copies: int = Field(default=1, ge=1, le=20)
+    noise_folder: str | None = None
 
     @field_validator("changes")
     @classmethod
     def _known(cls, changes: tuple[str, ...]) -> tuple[str, ...]:
-        for name in set(changes) - set(AUGMENTATIONS):
-            raise unknown("change", name, AUGMENTATIONS)
+        for name in set(changes) - set(CHANGES):
+            raise unknown("change", name, CHANGES)
         return changes
+
+
+class ContestSection(Section, frozen=True):
+    """Without `methods`, all that fit the model take part."""
+
+    recordings: int = Field(default=0, ge=0)
+    methods: tuple[str, ...] = ()
 
 
 def _kind(table: Any) -> Any:
@@ -108,6 +122,8 @@ NetworkSection = Annotated[
     | Annotated[AdditiveSection, Tag("measures")]
     | Annotated[ClinicSection, Tag("clinic")]
     | Annotated[ResNextSection, Tag("resnext")]
+    | Annotated[CnnSection, Tag("attention-cnn")]
+    | Annotated[CnnSection, Tag("multi-attention-cnn")]
     | Annotated[FrameLstmSection, Tag("frame-lstm")],
     Discriminator(_kind),
 ]
@@ -124,6 +140,7 @@ class Recipe(Section, frozen=True):
     network: NetworkSection
     training: TrainingSettings = TrainingSettings()
     augmentation: AugmentationSection = AugmentationSection()
+    contest: ContestSection = ContestSection()
 
     def with_encoder(self, checkpoint: str) -> Self:
         return self.model_copy(update={"network": self.network.with_encoder(checkpoint)})

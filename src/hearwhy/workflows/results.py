@@ -10,6 +10,7 @@ from hearwhy.findings.prediction import Prediction
 from hearwhy.findings.records import Notice
 from hearwhy.findings.study import ComparisonFindings, StudyFindings
 from hearwhy.narrative.comparison import comparison_finding
+from hearwhy.narrative.contest import contest_table
 from hearwhy.narrative.study import tell_study
 from hearwhy.report.page import snippet
 from hearwhy.workflows.tables import Row
@@ -44,15 +45,19 @@ class Study(StudyFindings, frozen=True):
     @property
     def summary(self) -> list[str]:
         told = tell_study(self)
-        return [told.finding, *filter(None, [told.on_test]), told.verdict]
+        return [told.finding, *filter(None, [told.on_test]), told.verdict, *filter(None, [told.contest])]
 
     def __repr__(self) -> str:
-        return "\n".join([*self.summary, f"Report: {self.folder / 'report.html'}"])
+        table = contest_table(self.contest) if self.contest else []
+        return "\n".join([*self.summary, *table, f"Report: {self.folder / 'report.html'}"])
 
     __str__ = __repr__
 
     def _repr_html_(self) -> str:
-        return snippet(repr(self).splitlines(), [{"metric": name, **dict(each)} for name, each in self.metrics.items()])
+        return snippet(
+            [*self.summary, f"Report: {self.folder / 'report.html'}"],
+            [{"metric": name, **dict(each)} for name, each in self.metrics.items()],
+        )
 
 
 class Comparison(ComparisonFindings, frozen=True):

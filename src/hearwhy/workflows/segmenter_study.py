@@ -9,7 +9,7 @@ import torch
 from pydantic import Field
 
 from hearwhy.core.audio import Array
-from hearwhy.core.errors import InputError, UnusableAudio
+from hearwhy.core.errors import InputError, UnusableAudio, listed
 from hearwhy.core.outcome import Outcome
 from hearwhy.core.recording import Corpus, Recording
 from hearwhy.core.tier import Tier
@@ -34,12 +34,15 @@ from hearwhy.networks.base import Example
 from hearwhy.networks.frame_lstm import FrameLstm, FrameLstmSpec
 from hearwhy.networks.kinds import seeded
 from hearwhy.report.study import segmenter_page
+from hearwhy.training.changes import MOVE_IN_TIME
 from hearwhy.training.copies import plan_copies
 from hearwhy.training.folds import speaker_groups, validation_rows
 from hearwhy.training.loop import train
 from hearwhy.training.syllable_course import SyllableCourse, frame_labels
 from hearwhy.workflows.cohort import Cohort, gather_cohort
 from hearwhy.workflows.evaluation import learning, versions
+from hearwhy.workflows.material import Material
+from hearwhy.workflows.pipelines import noise_files
 from hearwhy.workflows.progress import tracked, tracked_epochs
 from hearwhy.workflows.recipe_tables import Recipe
 from hearwhy.workflows.tables import Row, write_csv
@@ -172,12 +175,17 @@ def _trainer(name: str, recipe: Recipe, cohort: Cohort, groups: Array, seed: int
     def labelled(windows: Iterable[Views], row: int) -> list[Example]:
         return [frame_labels(views["spectrogram"], marks[row]) for views in windows]
 
+    if moving := MOVE_IN_TIME & set(changes.changes):
+        raise InputError(
+            f"{listed(sorted(moving))} would move the syllables away from their marks. Drop it from the recipe."
+        )
+    keys, noises = [clip.key for clip in clips], noise_files(changes)
+    planned = plan_copies(keys, changes=changes.changes, per_recording=changes.copies, noises=noises, fade=False)
+    windows = Material(front_end, clips, planned).windows(range(len(clips) + len(planned)))
+    originals = [labelled(each, row) for row, each in zip(range(len(clips)), windows, strict=False)]
     copies: list[list[Example]] = [[] for _ in clips]
-    for copy in plan_copies(
-        [clip.key for clip in clips], changes=changes.changes, per_recording=changes.copies, fade=False
-    ):
-        copies[copy.source] += labelled(copy.windows(clips[copy.source].speech(), front_end.windows), copy.source)
-    originals = [labelled(front_end.windows(clip.speech()), row) for row, clip in enumerate(clips)]
+    for copy, each in zip(planned, windows, strict=True):
+        copies[copy.source] += labelled(each, copy.source)
     return _Trainer(card, recipe, originals, copies, groups, seed, device)
 
 

@@ -1,7 +1,10 @@
 """`study`: from labelled recordings to a validated, audited and explained model."""
 
+import json
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,10 +15,12 @@ from hearwhy.corpora.corpus import read_corpus
 from hearwhy.corpora.labels import find_outcome, labelled
 from hearwhy.findings.screening import Clip, screen_all
 from hearwhy.measures.catalogue import find_task, not_given
+from hearwhy.training.changes import REAL_NOISE
 from hearwhy.training.folds import require_speakers, speaker_groups
 from hearwhy.workflows.output import output_folder
 from hearwhy.workflows.plan import Plan, checked_test, other_columns
-from hearwhy.workflows.recipe import load_recipe
+from hearwhy.workflows.recipe import amended, load_recipe
+from hearwhy.workflows.recipe import recipes as built_in_recipes
 from hearwhy.workflows.recipe_tables import Recipe
 
 if TYPE_CHECKING:
@@ -33,7 +38,7 @@ def study(
     out: PathLike,
     *,
     label: str | None = None,
-    recipe: PathLike | Sequence[PathLike] = "default",
+    recipe: PathLike | Sequence[PathLike] | None = None,
     test: PathLike | None = None,
     positive: str | None = None,
     folds: int = 5,
@@ -49,6 +54,10 @@ def study(
     task: str | None = None,
     encoder: PathLike | None = None,
     intelligibility: PathLike | None = None,
+    init: PathLike | None = None,
+    augment: str | Sequence[str] | None = None,
+    noise: PathLike | None = None,
+    contest: int | None = None,
     device: str = "auto",
     overwrite: bool = False,
 ) -> "Study | Comparison | SegmenterStudy":
@@ -58,7 +67,8 @@ def study(
     """
     if folds < 2 or not 0 <= seed < 2**32 or (stress or 0) < 0:
         raise InputError("--folds must be at least 2, --seed from 0 to 4294967295, and --stress not negative.")
-    recipes = _recipes(recipe, encoder)
+    recipes = _recipes(recipe or _recipe_of(init))
+    recipes = {name: _with_options(each, encoder, augment, noise, contest) for name, each in recipes.items()}
     with output_folder(Path(out), "study", file_names(list(recipes)), overwrite=overwrite) as stage:
 
         def read(path: PathLike) -> Corpus:
@@ -70,6 +80,8 @@ def study(
         if first.network.kind == "frame-lstm" and len(recipes) == 1:
             from hearwhy.workflows.segmenter_study import study_segmenter
 
+            if init or intelligibility:
+                raise InputError("The segmenter takes neither --init nor --intelligibility. Drop them.")
             held_out = None if test is None else read(test)
             return study_segmenter(
                 name, first, training, held_out, folds=folds, seed=seed, device=device, stage=stage, out=Path(out)
@@ -94,7 +106,7 @@ def study(
             stressed=stress if stress is not None else STRESSED * audit,
             task=task and find_task(task),
         )
-        return _run(plan, recipes, screen_all(training.recordings), intelligibility, device, stage, Path(out))
+        return _run(plan, recipes, screen_all(training.recordings), intelligibility, init, device, stage, Path(out))
 
 
 def file_names(recipes: Sequence[str]) -> list[str]:
@@ -108,6 +120,7 @@ def _run(
     recipes: Mapping[str, Recipe],
     screened: Iterable[Clip | UnusableAudio],
     intelligibility: PathLike | None,
+    init: PathLike | None,
     device: str,
     stage: Path,
     out: Path,
@@ -116,7 +129,8 @@ def _run(
     from hearwhy.model.batching import pick_device
     from hearwhy.workflows.evaluation import evaluate
     from hearwhy.workflows.learned_parts import open_rater, require_unheard
-    from hearwhy.workflows.pipelines import load_pipeline
+    from hearwhy.workflows.pipelines import load_pipeline, started_from
+    from hearwhy.workflows.predict import open_model
     from hearwhy.workflows.setting import prepare
     from hearwhy.workflows.study_files import write_comparison, write_study
 
@@ -129,7 +143,12 @@ def _run(
         raise InputError(
             "No recipe of this study reads intelligibility. Drop --intelligibility, or use --recipe clinic."
         )
+    start = None if init is None else open_model(init, device)
+    pipelines = [started_from(each, start.model) if start else each for each in pipelines]
     setting = prepare(plan, screened)
+    if start:
+        notices = require_unheard(start, setting.clips, "--init", "Pre-train on other speakers")
+        setting = replace(setting, notices=[*setting.notices, *notices])
     if rater:
         unrated = [clip for clip in setting.clips if not_given(clip.recording.columns, ["intelligibility"])]
         notices = require_unheard(rater, unrated, "--intelligibility", "Put their listeners' ratings in the manifest")
@@ -139,8 +158,41 @@ def _run(
     return write_comparison({each.name: evaluate(each, setting) for each in pipelines}, setting, stage, out)
 
 
-def _recipes(given: PathLike | Sequence[PathLike], encoder: PathLike | None) -> dict[str, Recipe]:
-    loaded = [load_recipe(each) for each in ([given] if isinstance(given, str | os.PathLike) else given or ["default"])]
+def _recipe_of(init: PathLike | None) -> str:
+    """The built-in recipe that a model was trained with. What is wrong with the model is told when it is loaded."""
+    for card in (Path(init, "card.json"), Path(init, "model", "card.json")) if init else ():
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            stored = json.loads(card.read_bytes())
+            return next(
+                name for name in (stored["recipe"], stored["network"]["kind"], "default") if name in built_in_recipes()
+            )
+    return "default"
+
+
+def _recipes(given: PathLike | Sequence[PathLike]) -> dict[str, Recipe]:
+    loaded = [load_recipe(each) for each in ([given] if isinstance(given, str | os.PathLike) else given)]
     if len({name.casefold() for name, _ in loaded}) < len(loaded):
         raise InputError("Two recipes have the same name, and each needs a folder of its own. Rename or drop one.")
-    return {name: each if encoder is None else each.with_encoder(os.fspath(encoder)) for name, each in loaded}
+    return dict(loaded)
+
+
+def _with_options(
+    recipe: Recipe,
+    encoder: PathLike | None,
+    augment: str | Sequence[str] | None,
+    noise: PathLike | None,
+    contest: int | None,
+) -> Recipe:
+    changes = list(recipe.augmentation.changes)
+    if augment is not None:
+        changes = [
+            name
+            for name in re.findall(r"[^,\s]+", augment if isinstance(augment, str) else ",".join(augment))
+            if name != "none"
+        ]
+    changes += [REAL_NOISE] * bool(noise)
+    recipe = amended(
+        recipe, "augmentation", changes=tuple(dict.fromkeys(changes)), noise_folder=noise and os.fspath(noise)
+    )
+    recipe = amended(recipe, "contest", recordings=contest)
+    return recipe if encoder is None else recipe.with_encoder(os.fspath(encoder))

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hearwhy.attribution.methods import SHAPLEY, usual_methods
-from hearwhy.findings.explanation import Explained, explain_clip
+from hearwhy.attribution.methods import SHAPLEY, map_methods, usual_methods
+from hearwhy.findings.contest import Contest, contest_rows, decide_contest, mark_methods
+from hearwhy.findings.explanation import Explained, explain_clips
 from hearwhy.findings.measure_evidence import CorpusMeasures, corpus_measures
 from hearwhy.findings.prediction import Prediction
 from hearwhy.findings.relevance import CorpusRelevance, corpus_relevance, sample_rows, sample_speakers
 from hearwhy.model.model import Decisions, Model
 from hearwhy.workflows.progress import tracked
+from hearwhy.workflows.recipe_tables import ContestSection
 from hearwhy.workflows.setting import Setting
 
 SHARED_OUT = 60  # speakers whose Shapley values describe the corpus
@@ -19,11 +21,25 @@ SHARED_OUT = 60  # speakers whose Shapley values describe the corpus
 
 @dataclass(frozen=True, eq=False)
 class StudyExplanations:
-    """`examples` pairs each explained recording with its true label."""
+    """`examples` pairs each recording's explanations with its true label."""
 
     relevance: CorpusRelevance | None
     measures: CorpusMeasures | None
-    examples: list[tuple[Explained, str]]
+    examples: list[tuple[list[Explained], str]]
+
+
+def hold_contest(
+    setting: Setting, models: Sequence[Model], decisions: Decisions, rules: ContestSection
+) -> Contest | None:
+    design, clips = setting.design, setting.cohort.clips
+    methods = [name for name in map_methods(models[0].network) if name in rules.methods or not rules.methods]
+    if not methods or not rules.recordings:
+        return None
+    rows = contest_rows(design, clips, rules.recordings, models[0].card.front_end.window_s)
+    marks = mark_methods(
+        [models[fold] for fold in design.folds[rows]], [clips[row] for row in rows], decisions.predicted[rows], methods
+    )
+    return decide_contest(list(tracked(marks, "Contest of the methods", len(rows))), design.groups[rows], design.seed)
 
 
 def explain_study(
@@ -38,7 +54,9 @@ def explain_study(
     explained = {}
     for row, name in tracked(wanted, "Explaining examples", len(wanted)):
         model, clip = models[design.folds[row]], cohort.clips[row]
-        (explained[row, name],) = explain_clip(model, clip, said[row], [name], target=None, tested=row in shown)
+        ((explained[row, name],),) = explain_clips(
+            model, [(clip, said[row])], [name], test="brief" if row in shown else "none"
+        )
     relevance = measures = None
     if method != SHAPLEY:
         right_ones, shown_ones = ([explained[row, method] for row in rows] for rows in (right, shown))
@@ -47,4 +65,6 @@ def explain_study(
         evidence = (explained[row, SHAPLEY].explanation.evidence for row in people)
         measures = corpus_measures(design.outcome, list(filter(None, evidence)))
     labels = cohort.corpus.column(design.outcome.column)
-    return StudyExplanations(relevance, measures, [(explained[row, n], labels[row]) for row in shown for n in methods])
+    return StudyExplanations(
+        relevance, measures, [([explained[row, n] for n in methods], labels[row]) for row in shown]
+    )

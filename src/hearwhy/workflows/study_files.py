@@ -40,7 +40,10 @@ def write_study(evaluation: Evaluation, setting: Setting, stage: Path, out: Path
         write_csv(stage / "test_predictions.csv", test_rows)
     if findings.skipped:
         write_csv(stage / "skipped.csv", [asdict(each) for each in findings.skipped])
-    examples = [(each, tell_explanation(each.explanation, outcome, truth=truth)) for each, truth in evaluation.examples]
+    examples = [
+        [(each, tell_explanation(each.explanation, outcome, truth=truth)) for each in own]
+        for own, truth in evaluation.examples
+    ]
     pages = {
         "examples.html": exhibits_page(examples, simulated=findings.simulated),
         "report.html": study_page(findings, tell_study(findings)),
