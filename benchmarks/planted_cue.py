@@ -1,4 +1,9 @@
-"""Plant a 150 ms tone in half of some real recordings, train, and see where each method points in unseen ones."""
+"""Plant a 150 ms tone in half of some real recordings, train, and see where each method points in unseen ones.
+
+planted_cue.py [RECIPE]...
+"""
+
+import sys
 
 import numpy as np
 import soundfile
@@ -6,7 +11,8 @@ from common import HEARWHY, header, manifest, read_json, row, scratch, study, ti
 
 TONE_S = 0.15
 TRAINED, EXPLAINED = 240, 40
-METHODS = ("integrated-gradients", "occlusion")
+# Training with a shifted pitch would move the tone.
+OPTIONS = {"default": (), "attention-cnn": ("--augment", "time-shift", "--contest", 0)}
 # The corpus, the tone's hertz, and its level against the recording's in dB.
 TRIALS = (("svd", 3000, 0), ("svd", 1000, -6), ("svd", 5500, -12), ("commands", 2000, -6))
 
@@ -33,18 +39,28 @@ def planted(corpus, hertz, level_db):
     return write_manifest([row for row, _ in made[:TRAINED]]), {row["file"]: start for row, start in made[TRAINED:]}
 
 
-header("Corpus", "Tone", "Method", "Classified rightly", "Top region hits", "Hits, within 0.4 s by 1.5 kHz")
-for corpus, hertz, level_db in TRIALS:
-    training, starts = planted(corpus, hertz, level_db)
-    model, out = study(training, "--no-audit")[0], scratch()
-    timed(HEARWHY, "explain", model, *starts, "--out", out, *(f"--method={method}" for method in METHODS))
-    right = [each for each in read_json(out / "explanations.json")["explanations"] if each["prediction"] == "tone"]
-    for method in METHODS:
-        tops = [(each["regions"][0], starts[each["file"]]) for each in right if each["method"] == method]
-        hits = [
-            top
-            for top, start in tops
-            if top["start"] < start + TONE_S and top["end"] > start and top["low_hz"] <= hertz <= top["high_hz"]
-        ]
-        tight = sum(top["end"] - top["start"] <= 0.4 and top["high_hz"] - top["low_hz"] <= 1500 for top in hits)
-        row(corpus, f"{hertz} Hz, {level_db} dB", method, f"{len(tops)} of {len(starts)}", len(hits), tight)
+def hit(explanation, start, hertz):
+    """Whether the top region touches the tone, and whether it is also within 0.4 s by 1.5 kHz."""
+    for top in explanation["regions"][:1]:
+        if top["start"] < start + TONE_S and top["end"] > start and top["low_hz"] <= hertz <= top["high_hz"]:
+            return True, top["end"] - top["start"] <= 0.4 and top["high_hz"] - top["low_hz"] <= 1500
+    return False, False
+
+
+corpora = [(*planted(*trial), trial[1]) for trial in TRIALS]
+header("Recipe", "Method", "Classified rightly", "Top region hits", "Hits within 0.4 s by 1.5 kHz")
+for recipe in sys.argv[1:] or OPTIONS:
+    hits = {}
+    for training, starts, hertz in corpora:
+        model, out = study(training, "--recipe", recipe, "--no-audit", "--folds", 2, *OPTIONS[recipe])[0], scratch()
+        timed(HEARWHY, "explain", model, *starts, "--out", out, "--method", "all")
+        for each in read_json(out / "explanations.json")["explanations"]:
+            if each["prediction"] == "tone":
+                hits.setdefault(each["method"], []).append(hit(each, starts[each["file"]], hertz))
+    for method, found in hits.items():
+        row(
+            recipe,
+            method,
+            f"{len(found)} of {len(TRIALS) * EXPLAINED}",
+            *(f"{share:.0%}" for share in np.mean(found, axis=0)),
+        )

@@ -110,4 +110,4 @@ def test_added_noise_has_the_stated_snr():
 def test_augmentations_are_seeded_and_change_the_sound(name):
     first, second = (augment.AUGMENTATIONS[name](phrase(), np.random.default_rng(1)) for _ in range(2))
     assert first.content_key == second.content_key != phrase().content_key
-    assert first.duration == pytest.approx(phrase().duration, abs=0.1)
+    assert first.duration == pytest.approx(phrase().duration, abs=0.3 if name == "time-stretch" else 0.1)

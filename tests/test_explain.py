@@ -12,7 +12,7 @@ from support import RATE, make_corpus, phrase, read_json, save, with_tone, write
 import hearwhy
 from hearwhy.attribution.faithfulness import Trial
 from hearwhy.attribution.listening import split_sound
-from hearwhy.attribution.methods import METHODS, attribute
+from hearwhy.attribution.methods import attribute
 from hearwhy.attribution.probe import probing
 from hearwhy.attribution.regions import smoothed
 from hearwhy.attribution.target import target_for
@@ -24,7 +24,7 @@ from hearwhy.model.storage import load_model
 from hearwhy.narrative.explanation import tell_faithfulness
 
 CUED = with_tone(phrase(900), 0.4)
-every_method = pytest.mark.parametrize("method", ["integrated-gradients", "occlusion"])
+every_method = pytest.mark.parametrize("method", ["integrated-gradients", "occlusion", "smooth-mask"])
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,7 @@ def model(cue_study):
 
 def map_of(model, method, network=None):
     with probing(network or model.network) as probe:
-        return attribute(probe, list(model.card.front_end.windows(CUED)), target_for(model.card, 1), METHODS[method])
+        return attribute(probe, [list(model.card.front_end.windows(CUED))], [target_for(model.card, 1)], [method])[0][0]
 
 
 @every_method
@@ -90,7 +90,7 @@ def test_integrated_gradients_match_captum_and_sum_to_the_score(model):
 def test_a_useless_map_is_called_useless(model):
     true = map_of(model, "integrated-gradients")
     with probing(model.network) as probe:
-        trial = Trial(probe, list(model.card.front_end.windows(CUED)), target_for(model.card, 1), seed=0)
+        trial = Trial(probe, list(model.card.front_end.windows(CUED)), target_for(model.card, 1))
         verdict = trial.judge(Attribution(-true.values, true.axes, true.view, true.target, "upside down"))
     assert "no better than a random map" in tell_faithfulness(verdict, "it")
 

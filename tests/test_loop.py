@@ -5,11 +5,15 @@ import pytest
 import torch
 from support import phrase
 
+from hearwhy.attribution.methods import METHODS, attribute
+from hearwhy.attribution.probe import probing
+from hearwhy.attribution.target import Target
 from hearwhy.core.errors import InputError
 from hearwhy.core.outcome import Outcome
 from hearwhy.model.batching import embed
 from hearwhy.model.features import FeatureStore
 from hearwhy.model.frontend import FrontEnd
+from hearwhy.networks.attention_cnn import CnnSpec
 from hearwhy.networks.clinic import ClinicSpec
 from hearwhy.networks.kinds import build_network
 from hearwhy.networks.pooled import EncoderSpec
@@ -48,6 +52,8 @@ SPECS = {
     "clinic-mel, tuned": clinic(1),
     "clinic-wav2vec": clinic(wav2vec=True),
     "clinic": clinic(2, wav2vec=True),
+    "attention-cnn": CnnSpec(kind="attention-cnn", widths=(4, 8, 8), dropout=0.1, outputs=2),
+    "multi-attention-cnn": CnnSpec(kind="multi-attention-cnn", widths=(4, 8, 8), dropout=0.1, outputs=2),
     "resnext": ResNextSpec(widths=(8, 16), cardinality=2, dropout=0.1, outputs=2),
 }
 
@@ -88,6 +94,18 @@ def test_a_network_overfits_and_neither_padding_nor_stored_features_change_it(na
     alone = [next(embed(network, [each])) for each in views]
     np.testing.assert_allclose(list(embed(network, views)), alone, atol=1e-3, rtol=1e-3)
     np.testing.assert_allclose(embed_windows(network, course.validation_windows, 8), alone, atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["clinic", "clinic-mel, tuned", "resnext"])
+def test_every_cam_works_on_any_network_with_feature_maps(name):
+    network, _, views = tiny_course(SPECS[name], TrainingSettings())
+    methods = [key for key, method in METHODS.items() if method.needs == "feature_maps"]
+    with probing(network.requires_grad_(False)) as probe:
+        found = attribute(probe, views[:2], [Target("a", lambda outputs: outputs[:, 0])] * 2, methods)[1]
+    assert all(
+        each.values.shape == probe.view(views[1][0]).values.shape and np.isfinite(each.values).all() for each in found
+    )
+    assert found[methods.index("sgd-gcam")].variance.max() > 0
 
 
 @pytest.mark.parametrize("precision", ["off", "wherever-faster"])

@@ -13,7 +13,7 @@ from hearwhy.training.validation import Design
 
 MOST_RECORDINGS = 480
 FEWEST_RECORDINGS = 20
-MOST_DOTS = 64
+FEWEST_DOTS, MOST_DOTS = 6, 64
 DIMENSIONS = 30
 
 
@@ -49,6 +49,8 @@ def map_embeddings(design: Design, known: Array, embeddings: Array, confounds: S
         reduced.round(1)
     )
     dots = neighbourhoods(points, design.groups[rows], most=MOST_DOTS)
+    if len(dots) < FEWEST_DOTS:
+        return None
     outcome = design.outcome
     labels = design.truth if outcome.is_number else np.array(outcome.classes)[design.truth]
     cues = [Cue(outcome.column, outcome.column.replace("_", " "), "metadata", labels), *confounds]

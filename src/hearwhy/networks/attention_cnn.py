@@ -132,4 +132,5 @@ def _pooled(maps: Tensor, real: Tensor) -> Tensor:
     centres = torch.arange(POOLED_COLUMNS, device=maps.device)[:, None] + 0.5
     weights = (torch.exp(-2 * (along - centres).square()) * real).to(bands.dtype)
     parts = bands.flatten(1, 2) @ (weights / weights.sum(dim=-1, keepdim=True))[:, 0].mT
-    return torch.cat([parts.flatten(1), bands.amax(dim=-1).flatten(1)], dim=1)
+    # Unlike amax, max gives a tie's gradient to the first place alone, and so none to the padding.
+    return torch.cat([parts.flatten(1), bands.max(dim=-1).values.flatten(1)], dim=1)

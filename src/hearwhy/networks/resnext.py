@@ -58,4 +58,4 @@ class ResNext(Network):
         for stage in self.stages:
             maps, real = stage(maps, real), real[..., ::2]
         over_time = maps.mean(dim=2, keepdim=True)
-        return {"pooled": torch.cat([mean_over_time(over_time, real), over_time.amax(dim=-1)], dim=1)[..., 0]}
+        return {"pooled": torch.cat([mean_over_time(over_time, real), over_time.max(dim=-1).values], dim=1)[..., 0]}
