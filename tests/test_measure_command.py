@@ -103,6 +103,8 @@ def test_a_textgrid_beside_the_audio_or_in_the_manifest(take, tmp_path):
     assert counts(good) == [8, 12] and "damaged" in damaged.reason and "cannot be read" in absent.reason
     (tmp_path / "mine.TextGrid").rename(tmp_path / "take.TextGrid")
     assert counts(hearwhy.measure(take, task="ddk")) == [8, 12]
+    save(take, ddk_train(Voice(), "ta", Pace(4, 7))[0])
+    assert "after the sound's end" in hearwhy.measure(take, task="ddk")[0].reason
 
 
 def test_every_column_is_described(run, take):

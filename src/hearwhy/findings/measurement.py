@@ -17,6 +17,7 @@ from hearwhy.core.errors import UnusableAudio
 from hearwhy.core.recording import Recording, Utterance
 from hearwhy.core.stft import RATE
 from hearwhy.core.tier import Span, Tier
+from hearwhy.corpora.textgrid import UnusableTextGrid
 from hearwhy.findings.records import Record
 from hearwhy.measures.ddk import Thresholds
 from hearwhy.measures.syllables import find_syllables
@@ -78,6 +79,8 @@ def measure_recording(request: Request, *, segmenter: Segmenter | None = None, r
         require_speech(resample(speech, RATE))
         path, is_corrected = request.textgrid(recording, audio) if request.textgrid else (None, False)
         take = take_of(Utterance(speech, recording), "speech", path if is_corrected else None)
+        if take.marked:
+            take = _as_marked(take, audio)
     except UnusableAudio as error:
         failed = {"task": task_of(recording.columns, "speech"), "start": recording.start, "end": recording.end}
         return Taken([Measurement.model_validate(about | failed | {"reason": str(error)})])
@@ -95,6 +98,13 @@ def measure_recording(request: Request, *, segmenter: Segmenter | None = None, r
         for number, each in enumerate(results, start=1)
     ]
     return Taken(rows, tiers, path if tiers or is_corrected else None, audio.end)
+
+
+def _as_marked(take: Take, audio: Audio) -> Take:
+    """A marked syllable counts however faint it is, so the silence around the speech stays."""
+    if any(span.middle > audio.end for span in take.marked["syllables"].spans):
+        raise UnusableTextGrid(f"its TextGrid marks syllables after the sound's end, at {audio.end:.2f} s")
+    return replace(take, speech=audio)
 
 
 def _vowel(recording: Recording | None) -> Audio | None:

@@ -95,7 +95,7 @@ def _cry(take: Take) -> Measured:
 
 def _trials(take: Take, segmenter: Segmenter) -> list[Measured]:
     if "syllables" in take.marked:
-        syllables = take.marked["syllables"]
+        syllables = take.marked["syllables"].between(take.speech.offset, take.speech.end)
     else:
         shortest = take.thresholds.shortest_syllable_s
         syllables = Tier("syllables", tuple(s for s in segmenter(take.speech).spans if s.end - s.start >= shortest))
@@ -116,12 +116,11 @@ def _trials(take: Take, segmenter: Segmenter) -> list[Measured]:
 
 def _trial(take: Take, name: str, syllables: list[Span], note: str) -> Measured:
     readings, tier = Readings(), Tier("syllables", tuple(syllables))
-    if len(syllables) < ddk.FEWEST_SYLLABLES or syllables[-1].end - syllables[0].start < voice.SHORTEST_S:
+    audio = take.speech.crop(syllables[0].start, syllables[-1].end) if syllables else take.speech
+    if len(syllables) < ddk.FEWEST_SYLLABLES or audio.duration < voice.SHORTEST_S:
         names = [name for name in measures_of("ddk") if not MEASURES[name].needs]
         readings.lack(names, f"fewer than {ddk.FEWEST_SYLLABLES} syllables were found")
-        start, end = (syllables[0].start, syllables[-1].end) if syllables else (take.speech.offset, take.speech.end)
-        return Measured(name, start, end, readings, tier, note=note)
-    audio = take.speech.crop(syllables[0].start, syllables[-1].end)
+        return Measured(name, audio.offset, audio.end, readings, tier, note=note)
     ddk.add_ddk(readings, audio, syllables, take.thresholds)
     sound = Sound(audio)
     pitch = voice.adult_pitch(sound, voice.prominence_of(sound))
