@@ -11,6 +11,7 @@ from common import HEARWHY, header, manifest, read_json, row, scratch, study, ti
 
 TONE_S = 0.15
 TRAINED, EXPLAINED = 240, 40
+METHODS = {"default": ("integrated-gradients", "occlusion"), "attention-cnn": ("all",)}
 # Training with a shifted pitch would move the tone.
 OPTIONS = {"default": (), "attention-cnn": ("--augment", "time-shift", "--contest", 0)}
 # The corpus, the tone's hertz, and its level against the recording's in dB.
@@ -53,7 +54,7 @@ for recipe in sys.argv[1:] or OPTIONS:
     hits = {}
     for training, starts, hertz in corpora:
         model, out = study(training, "--recipe", recipe, "--no-audit", "--folds", 2, *OPTIONS[recipe])[0], scratch()
-        timed(HEARWHY, "explain", model, *starts, "--out", out, "--method", "all")
+        timed(HEARWHY, "explain", model, *starts, "--out", out, *(f"--method={name}" for name in METHODS[recipe]))
         for each in read_json(out / "explanations.json")["explanations"]:
             if each["prediction"] == "tone":
                 hits.setdefault(each["method"], []).append(hit(each, starts[each["file"]], hertz))
