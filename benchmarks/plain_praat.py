@@ -13,14 +13,14 @@ from parselmouth.praat import call
 def measures(row):
     sound, floor = parselmouth.Sound(row["file"]), float(row["f0_floor_hz"] or 75)
     first, last = (round(float(row[edge]) * sound.sampling_frequency) for edge in ("start", "end"))
-    sound = parselmouth.Sound(sound.values[0, first:last], sound.sampling_frequency)
+    sound = parselmouth.Sound(sound.values[0, first:last], round(sound.sampling_frequency))
     pitch = sound.to_pitch(pitch_floor=floor, pitch_ceiling=600)
     pulses, limits = call([sound, pitch], "To PointProcess (cc)"), (0, 0, 0.0001, 0.02, 1.3)
     cepstrogram = call(sound, "To PowerCepstrogram", 60, 0.002, 5000, 50)
     median = call(pitch, "Get quantile", 0, 0, 0.5, "Hertz")
     ceiling = min(5500 if median > 160 else 5000, sound.sampling_frequency / 2)
     formants = sound.to_formant_burg(0.01, min(5, ceiling // 1000), ceiling)
-    voiced = np.interp(formants.xs(), pitch.xs(), pitch.selected_array["frequency"] > 0) > 0.5
+    voiced = np.interp(formants.xs(), pitch.xs(), pitch.selected_array["frequency"] > 0) > 0.75
     centred = sound.copy()
     centred.subtract_mean()
     return {

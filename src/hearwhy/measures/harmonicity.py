@@ -63,7 +63,8 @@ def _best_peak(correlation: Array) -> Array:
     fine = np.empty((len(rows), len(GRID)))
     for each in np.unique(room).tolist():
         fine[room == each] = neighbours[room == each] @ _interpolator(each)
-    at = fine[:, 1:-1].argmax(axis=1) + 1
+    inner = fine[:, 1:-1]
+    at = (inner + (inner >= np.maximum(fine[:, :-2], fine[:, 2:]))).argmax(axis=1) + 1  # a true top before a slope
     left, top, right = (fine[np.arange(len(rows)), at + shift] for shift in (-1, 0, 1))
     top = top + np.where(top > np.maximum(left, right), (right - left) ** 2 / 8 / (2 * top - left - right + 1e-30), 0)
     top = np.minimum(top, 1 / top)  # interpolation can overshoot 1

@@ -93,7 +93,7 @@ class Sound:
     def formants(self, pitch: Pitch, *, count: int, ceiling: float) -> list[float]:
         """The medians of the first three over the voiced frames."""
         found = self._sound.to_formant_burg(0.01, count, ceiling)
-        voiced = np.interp(found.xs(), pitch.seconds, pitch.hertz > 0) > 0.5
+        voiced = np.interp(found.xs(), pitch.seconds, pitch.hertz > 0) > 0.75  # not half way to an unvoiced one
         tracks = (call(found, "To Matrix", number).values[0][voiced] for number in (1, 2, 3))
         return [float(np.median(track[track > 0])) if track.any() else math.nan for track in tracks]
 
