@@ -11,7 +11,7 @@ from captum.attr import GuidedBackprop, LayerGradCam
 from support import edited_recipe, make_corpus, phrase, read_json, save, with_tone
 
 import hearwhy
-from hearwhy.attribution.methods import METHODS, attribute
+from hearwhy.attribution.methods import attribute
 from hearwhy.attribution.probe import probing
 from hearwhy.attribution.randomisation import likeness, randomised
 from hearwhy.attribution.regions import find_regions, smoothed
@@ -26,6 +26,7 @@ from hearwhy.networks.base import FeatureMap, Network, Steps
 from hearwhy.networks.kinds import build_network
 
 CAMS = ["grad-cam", "grad-cam++", "guided-grad-cam", "ed-gcam", "eh-fcam", "sgd-gcam", "mscw-gcam"]
+OTHERS = ["integrated-gradients", "occlusion", "lime", "lime-grid", "smooth-mask"]
 TARGET = Target("b", lambda outputs: outputs[:, 1] - outputs[:, 0])
 WINDOWS = [list(FrontEnd(view="mel").windows(phrase(n).crop(0.1, 0.6 + 0.13 * n))) for n in range(3)]
 CUED = with_tone(phrase(777), 0.5)
@@ -141,7 +142,7 @@ def test_a_cam_changes_with_random_weights(network, method):
     assert likeness(own.ravel(), other.ravel()) < 0.95
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name not in CAMS])
+@pytest.mark.parametrize("method", OTHERS)
 def test_every_other_method_finds_the_cue_in_a_trained_cnn(cued, method):
     with torch.no_grad():
         (explanation,) = hearwhy.explain(cued, CUED, method=method).explanations
@@ -187,7 +188,7 @@ def test_an_empty_map_is_reported_as_empty(cued, tmp_path, monkeypatch):
 
 def test_the_contest_picks_the_models_default(cued):
     contest = cued.contest
-    assert {each.method for each in contest.entries} == set(METHODS) and contest.speakers == 6
+    assert {each.method for each in contest.entries} == {*CAMS, *OTHERS} and contest.speakers == 6
     assert contest.entries[0].scores["margin"].value > 0 and contest.baselines[0].scores["margin"].value == 0
     assert (
         read_json(cued.model / "card.json")["method"]

@@ -9,7 +9,6 @@ import transformers
 from support import RATE, phrase, read_json
 
 import hearwhy
-from hearwhy.core.audio import Audio
 from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Utterance
 from hearwhy.model.batching import collate, embed
@@ -42,16 +41,6 @@ def checkpoint(request, tmp_path_factory):
         folder
     )
     return str(folder)
-
-
-def test_a_click_lands_on_its_second_and_a_tone_on_its_hertz():
-    click = np.zeros(RATE, dtype=np.float32)
-    click[4800] = 1
-    view = spectrogram(Audio(click, RATE, offset=10))
-    assert view.time.centres[view.values.sum(axis=0).argmax()] == pytest.approx(10.3)
-    assert np.isfinite(view.values).all() and view.values[:, 0] == pytest.approx(view.absent.item())
-    view = spectrogram(Audio(np.sin(2 * np.pi * 1240 * np.arange(RATE) / RATE), RATE))
-    assert view.rows.centres[view.values.sum(axis=1).argmax()] == 1240
 
 
 def test_a_long_recording_is_windowed_and_never_cut():

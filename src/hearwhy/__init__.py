@@ -7,6 +7,7 @@ from hearwhy.core.errors import InputError
 
 if TYPE_CHECKING:
     from hearwhy.core.version import VERSION as __version__
+    from hearwhy.model.foreign import wrap
     from hearwhy.workflows.demo import demo
     from hearwhy.workflows.explain import explain
     from hearwhy.workflows.measure import measure
@@ -14,17 +15,20 @@ if TYPE_CHECKING:
     from hearwhy.workflows.recipe import recipes
     from hearwhy.workflows.study import study
 
-__all__ = ["InputError", "__version__", "demo", "explain", "measure", "predict", "recipes", "study"]
+__all__ = ["InputError", "__version__", "demo", "explain", "measure", "predict", "recipes", "study", "wrap"]
 
 # Imported on first use, so that `hearwhy --help` need not wait for torch.
-_WORKFLOWS = {name: name for name in __all__[2:]} | {"recipes": "recipe"}
+_MODULES = {name: f"workflows.{name}" for name in __all__[2:]} | {
+    "recipes": "workflows.recipe",
+    "wrap": "model.foreign",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("hearwhy.core.version").VERSION
-    if name in _WORKFLOWS:
-        return getattr(import_module(f"hearwhy.workflows.{_WORKFLOWS[name]}"), name)
+    if name in _MODULES:
+        return getattr(import_module(f"hearwhy.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'hearwhy' has no attribute '{name}'")
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -12,12 +11,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hearwhy.attribution import cam_equations as equations
+from hearwhy.attribution.placing import placed
 from hearwhy.attribution.probe import Case, LayerTrace, Probe
 from hearwhy.core.attribution import Map
 from hearwhy.core.audio import Array
-from hearwhy.core.view import Views, on_rows
+from hearwhy.core.view import Views
 from hearwhy.model.masking import removed
-from hearwhy.networks.base import Steps
 
 MEDIAN_KERNEL = 3
 STOCHASTIC_RUNS = 16
@@ -139,26 +138,12 @@ def _on_views(
     finish: Callable[[Array], Array] = np.asarray,
     shown: Sequence[Case] | None = None,
 ) -> list[Array]:
-    """Each cell is put where its centre truly lies. `shown` are the cases as the network saw them, if resized."""
-    results, layer = [], trace.layer
-    for case, seen, values, columns in zip(
-        cases, shown or cases, maps.cpu().numpy(), trace.columns.tolist(), strict=True
-    ):
-        view, (rows, frames) = probe.view(case.views), probe.view(seen.views).values.shape
-        across = _spread(layer.time, columns, frames, view.values.shape[1])
-        if layer.row_hz is None:
-            down = _spread(layer.rows, len(values), rows, len(view.values))
-        else:
-            down = on_rows(_spread(layer.rows, len(values), *[len(layer.row_hz)] * 2), layer.row_hz, view.rows.centres)
-        results.append(down @ finish(values[:, :columns]) @ across.T)
-    return results
-
-
-@lru_cache(maxsize=1024)
-def _spread(steps: Steps, cells: int, seen: int, size: int) -> Array:
-    """Linear interpolation, shaped (size, cells), for a map of an input that was resized from `size` to `seen`."""
-    centres = (steps.first + steps.stride * np.arange(cells) + 0.5) * size / seen - 0.5
-    return on_rows(np.eye(cells, dtype=np.float32), centres, np.arange(size))
+    """`shown` are the cases as the network saw them, if resized."""
+    each = zip(cases, shown or cases, maps.cpu().numpy(), trace.columns.tolist(), strict=True)
+    return [
+        placed(finish(values[:, :columns]), trace.layer, probe.view(case.views), probe.view(seen.views).values.shape)
+        for case, seen, values, columns in each
+    ]
 
 
 def _unit(values: Array) -> Array:

@@ -87,9 +87,7 @@ class Trial:
         self.views = views if fill == "silence" else list(map(_over_blur, views))
         self.audible = np.hstack([grid.audible(view) for grid, view in zip(self.grids, views, strict=True)])
         self.whole, self.nothing = _confidence(self._scores(np.arange(2)[:, None, None] * np.ones(self.audible.shape)))
-        loudness = np.hstack(
-            [g.total(view.values - view.absent) / g.sizes for g, view in zip(self.grids, views, strict=True)]
-        )
+        loudness = np.hstack([g.total(view.strength) / g.sizes for g, view in zip(self.grids, views, strict=True)])
         generator = np.random.default_rng(0)
         self._ties = generator.random(loudness.shape)
         self.random = mean_scores([self.scores(generator.random(loudness.shape)) for _ in range(RANDOM_MAPS)])

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hearwhy.attribution import cams, integrated_gradients, lime, occlusion, smooth_mask
+from hearwhy.attribution import attention, cams, integrated_gradients, lime, lrp, occlusion, smooth_mask
 from hearwhy.attribution.probe import Case, Probe
 from hearwhy.attribution.target import Target
 from hearwhy.core.attribution import Attribution, Map
@@ -24,11 +24,15 @@ SHAPLEY = "shapley"  # explains the measures, so it gives no map
 
 @dataclass(frozen=True)
 class Method:
-    """`explain` is given one batch. `needs` is what a network must declare for the method to work on it."""
+    """`explain` is given one batch. `needs` is what a network must declare for the method to work on it.
+
+    One that is `by_name` runs only when the user names it.
+    """
 
     explain: Explain
     needs: str = "explained_view"
     settings: Mapping[str, float] = field(default_factory=dict)
+    by_name: bool = False
 
 
 def _one_by_one(explain: Callable[[Probe, Views, Target], Map]) -> Explain:
@@ -50,15 +54,24 @@ METHODS = {
     "lime": Method(_one_by_one(lime.lime)),
     "lime-grid": Method(_one_by_one(partial(lime.lime, parts_of=lime.grid)), settings={"seconds": lime.CELL_S}),
     "smooth-mask": Method(_one_by_one(smooth_mask.smooth_mask), settings={"steps": smooth_mask.STEPS}),
+    "attention": Method(_one_by_one(attention.attention), "transformer"),
+    "rollout": Method(_one_by_one(attention.rollout), "transformer"),
+    "gradient-rollout": Method(_one_by_one(attention.gradient_rollout), "transformer"),
+    "gradient-rollout-cls": Method(
+        _one_by_one(partial(attention.gradient_rollout, first_only=True)), "reads_special", by_name=True
+    ),
+    # LRP is said to be patented, and free for personal and scientific use only.
+    "lrp": Method(_one_by_one(lrp.lrp), "reads_special", by_name=True),
+    "transformer-attribution": Method(_one_by_one(lrp.transformer_attribution), "reads_special", by_name=True),
 }
 
 
-def map_methods(network: Network) -> list[str]:
-    return [name for name, method in METHODS.items() if hasattr(network, method.needs)]
+def map_methods(network: Network, *, unasked: bool = False) -> list[str]:
+    return [name for name, each in METHODS.items() if hasattr(network, each.needs) and not (unasked and each.by_name)]
 
 
-def supported_methods(network: Network) -> list[str]:
-    return [SHAPLEY] * isinstance(network, MeasureNetwork) + map_methods(network)
+def supported_methods(network: Network, *, unasked: bool = False) -> list[str]:
+    return [SHAPLEY] * isinstance(network, MeasureNetwork) + map_methods(network, unasked=unasked)
 
 
 def require_method(name: str, network: Network) -> None:

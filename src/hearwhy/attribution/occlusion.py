@@ -36,7 +36,7 @@ def occlusion(probe: Probe, views: Views, target: Target, *, seconds: float = CE
             yield removed(view, cells.spread(mask))
 
     scores = target.score(probe.outputs(views, versions())).cpu().numpy()
-    sound = (10 ** ((view.values - view.absent) / 20) - 1) * view.present
+    sound = 10 ** (view.strength / 20) - 1 if view.rows.unit == "Hz" else view.strength
     amounts, density = cells.total(sound), np.zeros(cells.shape, dtype=np.float32)
     for patch, fall in zip(patches, scores[0] - scores[1:], strict=True):
         density[patch] += fall / amounts[patch].sum() / 4

@@ -106,6 +106,18 @@ class Probe:
                 gradients = torch.autograd.grad(_total_score(cases, outputs), maps, retain_graph=run + 1 < runs)
             yield [self._trace(*each, inputs["frames"]) for each in zip(layers, maps, gradients, strict=True)]
 
+    def recorded(
+        self, views: Views, modules: Sequence[nn.Module]
+    ) -> tuple[Tensor, dict[nn.Module, tuple[Tensor, Tensor]]]:
+        """One window's outputs, and each module's input and output, in a graph though no weight asks for one."""
+        seen = {}
+
+        def keep(module: nn.Module, arguments: tuple[Tensor, ...], output: Tensor) -> None:
+            seen[module] = arguments[0], output if output.requires_grad else output.requires_grad_()
+
+        with self.hooked(modules, keep), torch.enable_grad():
+            return self.network(collate([views], self.network.device)), seen
+
     @contextmanager
     def hooked(
         self, modules: Iterable[nn.Module], hook: Callable[[nn.Module, Any, Tensor], Tensor | None]
@@ -132,6 +144,8 @@ class Probe:
                 layer.eval()
 
     def _trace(self, layer: FeatureMap, activation: Tensor, gradient: Tensor, frames: Tensor) -> LayerTrace:
+        activation, gradient = layer.on_grid(activation), layer.on_grid(gradient)
+        frames = torch.full_like(frames, layer.size[1]) if layer.size else frames
         columns = (frames / layer.time.stride).ceil().long().clamp(max=activation.shape[-1])
         real = torch.arange(activation.shape[-1], device=frames.device) < columns[:, None, None, None]
         return LayerTrace(layer, activation.detach(), gradient * real, columns)

@@ -23,7 +23,11 @@ def smoothed(attribution: Attribution) -> Array:
     """The map at a grain that can be seen and heard. Neighbouring points of opposite sign cancel."""
     time = attribution.axes[-1].centres
     step = float(time[1] - time[0]) if len(time) > 1 else SMOOTH_S
-    return np.asarray(ndimage.gaussian_filter(attribution.values, (SMOOTH_ROWS, SMOOTH_S / step), truncate=2.5))
+    return np.asarray(
+        ndimage.gaussian_filter(
+            attribution.values, (SMOOTH_ROWS * min(1, len(attribution.values) / 64), SMOOTH_S / step), truncate=2.5
+        )
+    )
 
 
 def find_regions(relevance: Array, axes: Sequence[Axis], *, top_hz: float) -> list[Region]:

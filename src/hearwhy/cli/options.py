@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from hearwhy.findings.prediction import Prediction
     from hearwhy.findings.records import Notice
 
-Model = Annotated[Path, Argument(metavar="MODEL", help="A study's model/ folder.")]
+Model = Annotated[Path, Argument(metavar="MODEL", help="A study's model/ folder, or a Hugging Face audio classifier.")]
 Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Audio files, folders or a manifest.")]
 Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
 Channel = Annotated[int | None, Option(min=1, metavar="N", help="The channel that holds the voice; 1 is the first.")]

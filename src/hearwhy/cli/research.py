@@ -63,8 +63,12 @@ def study(
     contest: Annotated[
         int | None, Option(min=0, metavar="N", help="On how many recordings the explanation methods compete.")
     ] = None,
+    tuned_blocks: Annotated[
+        int | None, Option(min=0, metavar="N", help="How many top blocks a tuned AST or a ViT trains.")
+    ] = None,
+    epochs: Annotated[int | None, Option(min=1, metavar="N", help="The most epochs that a network trains.")] = None,
     encoder: Annotated[
-        str | None, Option(metavar="NAME_OR_DIR", help="A Whisper or wav2vec 2.0-family checkpoint to use instead.")
+        str | None, Option(metavar="NAME_OR_DIR", help="A checkpoint to use in the place of the recipe's.")
     ] = None,
     device: Device = "auto",
     overwrite: Overwrite = False,

@@ -25,7 +25,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     choices = list(known)
     nearest = get_close_matches(name, choices, n=1, cutoff=0.5)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
-    return InputError(f"There is no {kind} '{name}'.{hint} Choose from: {listed(choices, most=20)}.")
+    return InputError(f"There is no {kind} '{name}'.{hint} Choose from: {listed(choices, most=30)}.")
 
 
 def listed(names: Iterable[object], *, most: int = 5) -> str:

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from hearwhy.core.audio import Array
+
+ViewName = Literal["spectrogram", "mel", "fbank", "mfcc", "gfcc", "chroma", "tempogram", "waveform"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,7 @@ class View:
 
     `absent` is what stands in for values that are taken away, and broadcasts to them. `present` is false where the
     source could hold nothing, such as bands above its Nyquist frequency. `companions` are arrays on the same time axis
-    that a network needs but that are never explained, such as the phase.
+    that a network needs but that are never explained, such as the phase. Values are dB where rows are hertz.
     """
 
     values: Array
@@ -39,6 +42,11 @@ class View:
     absent: Array
     present: Array
     companions: Mapping[str, Array] = field(default_factory=dict)
+
+    @property
+    def strength(self) -> Array:
+        """How far each value is from absent."""
+        return np.asarray(np.abs(self.values - self.absent) * self.present)
 
     @property
     def time(self) -> Axis:

@@ -15,14 +15,14 @@ from hearwhy.attribution.regions import find_regions, smoothed
 from hearwhy.attribution.target import target_for
 from hearwhy.core.attribution import Attribution, Region
 from hearwhy.core.audio import Array, Audio
-from hearwhy.core.stft import HOP, SPEECH_RMS
-from hearwhy.core.view import on_rows
+from hearwhy.core.stft import BINS, HOP, RATE, SPEECH_RMS
+from hearwhy.core.view import Axis, on_rows
 from hearwhy.findings.measure_evidence import MeasureEvidence, measure_evidence
 from hearwhy.findings.prediction import Prediction
 from hearwhy.findings.records import FORMAT, Notice, Record
 from hearwhy.findings.screening import Clip
 from hearwhy.model.model import Model
-from hearwhy.views.spectrogram import spectrogram
+from hearwhy.views.table import VIEWS
 
 SHOWN_FRAMES = 1500
 
@@ -57,7 +57,8 @@ class ExplainFindings(Record, frozen=True):
 class Exhibit:
     """The speech, or in a long recording the stretch around the strongest region, as pictures and sounds."""
 
-    spectrogram: Array
+    darkness: Array
+    rows: Axis
     relevance: Array
     variance: Array | None
     recording: Audio
@@ -132,16 +133,23 @@ def _predicted(model: Model, prediction: Prediction) -> float:
 
 
 def _exhibit(speech: Audio, attribution: Attribution, relevance: Array, regions: list[Region]) -> Exhibit:
-    rows, time = attribution.axes
-    centre = int(np.searchsorted(time.centres, (regions[0].start + regions[0].end) / 2)) if regions else 0
-    first = max(0, min(centre - SHOWN_FRAMES // 2, len(time.centres) - SHOWN_FRAMES))
+    """A view whose rows are hertz is drawn on the spectrogram. Another is drawn as it is, and heard by time alone."""
+    (rows, time), frames = attribution.axes, len(speech.samples) // HOP + 1
+    centre = round(((regions[0].start + regions[0].end) / 2 - speech.offset) * RATE / HOP) if regions else 0
+    first = max(0, min(centre - SHOWN_FRAMES // 2, frames - SHOWN_FRAMES))
     part = speech.cut(first * HOP, (first + SHOWN_FRAMES) * HOP - 1)
     part = part.with_samples(part.samples - part.samples.mean())
-    picture = spectrogram(part.with_samples(part.samples * SPEECH_RMS / max(part.rms, 1e-10)))
+    kind = VIEWS["spectrogram" if rows.unit == "Hz" else attribution.view]
+    picture = kind.make(part.with_samples(part.samples * SPEECH_RMS / max(part.rms, 1e-10)))
 
     def shown(values: Array) -> Array:
-        return on_rows(values[:, first : first + SHOWN_FRAMES], rows.centres, picture.rows.centres, beyond=0)
+        return on_rows(
+            on_rows(values.T, time.centres, picture.time.centres).T, rows.centres, picture.rows.centres, beyond=0
+        )
 
+    heard = shown(relevance) if rows.unit == "Hz" else np.tile(shown(relevance).sum(axis=0), (BINS, 1))
     variance = None if attribution.variance is None else shown(attribution.variance)
-    is_excerpt = len(time.centres) > SHOWN_FRAMES
-    return Exhibit(picture.values, shown(relevance), variance, part, *split_sound(part, shown(relevance)), is_excerpt)
+    darkness = ((picture.values - kind.span[0]) / np.ptp(kind.span)).clip(0, 1)
+    return Exhibit(
+        darkness, picture.rows, shown(relevance), variance, part, *split_sound(part, heard), frames > SHOWN_FRAMES
+    )

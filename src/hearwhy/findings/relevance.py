@@ -64,7 +64,7 @@ def corpus_relevance(right: Sequence[Explained], shown: Sequence[Explained], sho
     profiles = []
     for target in sorted({each.explanation.target for each in right}):
         bands = [_by_band(each) for each in right if each.explanation.target == target]
-        if len(bands) >= SMALLEST_GROUP:
+        if len(bands) >= SMALLEST_GROUP and right[0].attribution and right[0].attribution.axes[0].unit == "Hz":
             profiles.append(
                 Profile(target=target, speakers=len(bands), relevance=list(map(rounded, np.mean(bands, axis=0))))
             )

@@ -36,6 +36,10 @@ class Clip:
     def speech(self) -> Audio:
         return self.held or self.audio().crop(self.start, self.end)
 
+    def untrimmed(self) -> "Clip":
+        audio = self.audio()
+        return replace(self, start=audio.offset, end=audio.end, held=audio)
+
     def utterance(self) -> Utterance:
         return Utterance(self.speech(), self.recording)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 
@@ -41,6 +42,12 @@ def find_expirations(audio: Audio, pitch: Pitch) -> Tier:
     long = [span for span in spans if span.end - span.start >= SHORTEST_S]
     voiced = [span for span in long if np.mean(_contour(audio, pitch, span) > 0) >= LEAST_VOICED]
     return Tier("expirations", tuple(Span(s.start, s.end, _melody(_contour(audio, pitch, s))) for s in voiced))
+
+
+def gaps_between_cries(audio: Audio) -> Array:
+    """The second in the middle of each."""
+    spans = find_expirations(audio, cry_pitch(audio)).spans
+    return np.array([(first.end + second.start) / 2 for first, second in pairwise(spans)])
 
 
 def add_cry(readings: Readings, audio: Audio, pitch: Pitch, expirations: Tier) -> Array:

@@ -54,4 +54,4 @@ class Cells:
 
     def audible(self, view: View) -> Array:
         """The cells in which there is anything to take away."""
-        return np.asarray(self.total((view.values - view.absent) * view.present) > 0.01 * self.sizes)
+        return np.asarray(self.total(view.strength) > 0.01 * self.sizes)

@@ -66,6 +66,13 @@ def _network(made: Provenance, head: str) -> str:
                 f"It was {heard}. The frozen encoder{'s' * (len(made.encoders) > 1)} {encoders} ran at its true "
                 f"length, and the mean and SD of each layer went to a ridge {head}."
             )
+        case "ast" | "vit":
+            tuned = min(network["tuned_blocks"], made.depths[0])
+            how = "at its true length" if network["kind"] == "ast" else "resized to a square picture"
+            return (
+                f"Its {network['view']} view, {heard}, went {how} to a transformer from {made.encoders[0]}, of whose "
+                f"{made.depths[0]} blocks the top {tuned} were trained, under a linear head."
+            )
         case "measures":
             return f"Each measure went through a bent line to a ridge {head}."
         case "clinic" if made.encoders:

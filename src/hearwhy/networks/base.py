@@ -26,15 +26,31 @@ class Steps:
 
 @dataclass(frozen=True, eq=False)
 class FeatureMap:
-    """A module whose output is shaped (batch, channels, rows, time).
+    """A module whose output is shaped (batch, channels, rows, time), or is tokens that lie on such a grid.
 
-    `row_hz` are the rows of the picture that it was made from, if the network draws its own from the view.
+    If the network draws its own picture from the view, `row_hz` are that picture's rows, or `size` is what the view is
+    resized to. Tokens come as `special` ones that lie nowhere, and then `token_rows` rows, one after the other.
     """
 
     module: str
     rows: Steps
     time: Steps
     row_hz: Array | None = None
+    size: tuple[int, int] | None = None
+    special: int = 0
+    token_rows: int = 0
+
+    def on_grid(self, values: Tensor) -> Tensor:
+        return values[:, self.special :].mT.unflatten(-1, (self.token_rows, -1)) if self.token_rows else values
+
+
+@dataclass(frozen=True, eq=False)
+class Transformer:
+    """A network's blocks from first to last, and where their tokens lie. The head reads the special tokens' mean, or
+    else all tokens'."""
+
+    blocks: tuple[str, ...]
+    grid: FeatureMap
 
 
 class Network(nn.Module):
@@ -52,6 +68,7 @@ class Network(nn.Module):
     head: nn.Linear
     explained_view: str
     feature_maps: tuple[FeatureMap, ...]
+    transformer: Transformer
     takes_any_rows = False
 
     def __init__(self) -> None:

@@ -56,12 +56,19 @@ def reading(checkpoint: str, types: Sequence[str]) -> Iterator[dict[str, Any]]:
         raise InputError(f"The encoder '{checkpoint}' is damaged or incomplete ({error}). Fetch it again.") from None
 
 
+def preprocessing(checkpoint: str) -> dict[str, Any]:
+    """How its inputs were prepared, as far as it says."""
+    name = "preprocessor_config.json"
+    path = _find(checkpoint, name, download=False) or _find(checkpoint, name, download=True)
+    return _read_json(path) if path else {}
+
+
 def public_name(checkpoint: str) -> str:
     """A model is shared, and a folder's full path would tell who made it."""
     return Path(checkpoint).resolve().name if Path(checkpoint).is_dir() else checkpoint
 
 
-def _weight_files(checkpoint: str) -> list[Path]:
+def weight_files(checkpoint: str) -> list[Path]:
     for download in (False, True):
         if single := _find(checkpoint, WEIGHTS, download=download):
             return [single]
@@ -100,15 +107,15 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 
 def read_tensors(checkpoint: str, names: list[str], prefixes: tuple[str, ...]) -> dict[str, Tensor]:
-    wanted = {prefix + spelling: name for name in names for prefix in prefixes for spelling in (name, _old_name(name))}
+    wanted = {prefix + spelling: name for name in names for prefix in prefixes for spelling in (name, old_name(name))}
     found: dict[str, Tensor] = {}
-    for file in _weight_files(checkpoint):
+    for file in weight_files(checkpoint):
         with safe_open(file, "pt") as stored:
             found |= {wanted[key]: stored.get_tensor(key).to(torch.float32) for key in wanted.keys() & stored.keys()}
     return found
 
 
-def _old_name(name: str) -> str:
+def old_name(name: str) -> str:
     for new, old in OLD_NAMES.items():
         name = name.replace(new, old)
     return name

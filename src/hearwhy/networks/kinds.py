@@ -10,16 +10,23 @@ from pydantic import Field
 from hearwhy.networks.attention_cnn import AttentionCnn, CnnSpec
 from hearwhy.networks.base import Network
 from hearwhy.networks.clinic import Clinic, ClinicSpec
+from hearwhy.networks.foreign import ForeignSpec
 from hearwhy.networks.measured import Additive, AdditiveSpec
+from hearwhy.networks.patches import PatchSpec, PatchTransformer
 from hearwhy.networks.pooled import PooledEncoder, PooledSpec
 from hearwhy.networks.resnext import ResNext, ResNextSpec
 
-Spec = Annotated[PooledSpec | AdditiveSpec | ClinicSpec | ResNextSpec | CnnSpec, Field(discriminator="kind")]
+Spec = Annotated[
+    PooledSpec | AdditiveSpec | ClinicSpec | ResNextSpec | CnnSpec | PatchSpec | ForeignSpec,
+    Field(discriminator="kind"),
+]
 NETWORKS: dict[str, Callable[[Any], Network]] = {
     "pooled-encoder": PooledEncoder,
     "measures": Additive,
     "clinic": Clinic,
     "resnext": ResNext,
+    "ast": PatchTransformer,
+    "vit": PatchTransformer,
     "attention-cnn": AttentionCnn,
     "multi-attention-cnn": AttentionCnn,
 }

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from torch import Tensor, nn
 
 from hearwhy.core.stft import SPEECH_FRAME_DB
-from hearwhy.networks.base import Inputs, Network
+from hearwhy.networks.base import FeatureMap, Inputs, Network, Steps, Transformer
 from hearwhy.networks.wav2vec import MODEL_TYPES, Wav2VecEncoder
 from hearwhy.networks.whisper import WhisperEncoder
 
@@ -57,6 +57,9 @@ class PooledEncoder(Network):
         self.head = nn.utils.skip_init(nn.Linear, size, spec.outputs)
         for weights in self.head.parameters():
             nn.init.zeros_(weights)
+        if len(built) == 1 and isinstance(built[0], WhisperEncoder):
+            blocks = tuple(f"encoders.0.layers.{index}" for index in range(len(built[0].layers)))
+            self.transformer = Transformer(blocks, FeatureMap("", Steps(1), Steps(2), token_rows=1))
 
     def embed(self, inputs: Inputs) -> Tensor:
         weights = self._token_weights(inputs)

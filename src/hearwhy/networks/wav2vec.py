@@ -24,12 +24,11 @@ def plain_config(config: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def waveform(spectrogram: Tensor, phase: Tensor) -> Tensor:
+def waveform(spectrogram: Tensor, phase: Tensor, length: int | None = None, softening: float = FLOOR / 100) -> Tensor:
     """The sound at unit variance. The softened root keeps the gradient finite at the floor."""
-    softening = FLOOR / 100
     magnitude = ((10 ** (spectrogram / 10) - FLOOR).clamp(min=0) + softening).sqrt() - softening**0.5
     window = torch.hann_window(SIZE, device=spectrogram.device)
-    return torch.istft(torch.polar(magnitude, phase), SIZE, HOP, window=window) / SPEECH_RMS
+    return torch.istft(torch.polar(magnitude, phase), SIZE, HOP, window=window, length=length) / SPEECH_RMS
 
 
 class Wav2VecEncoder(nn.Module):

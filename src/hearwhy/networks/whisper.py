@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from hearwhy.core.mel import mel_filters
 from hearwhy.networks.base import with_child
-from hearwhy.networks.dense import Dense
+from hearwhy.networks.blocks import Block
 
 CONFIG_KEYS = (
     "model_type",
@@ -20,38 +20,6 @@ CONFIG_KEYS = (
     "encoder_attention_heads",
     "encoder_ffn_dim",
 )
-
-
-class Attention(nn.Module):
-    def __init__(self, width: int, heads: int) -> None:
-        super().__init__()
-        self.heads = heads
-        self.q_proj = Dense(width, width)
-        self.k_proj = Dense(width, width, bias=False)
-        self.v_proj = Dense(width, width)
-        self.out_proj = Dense(width, width)
-
-    def forward(self, tokens: Tensor, real: Tensor) -> Tensor:
-        query, key, value = (
-            project(tokens).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-            for project in (self.q_proj, self.k_proj, self.v_proj)
-        )
-        mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=real[:, None, None, :])
-        return self.out_proj(mixed.transpose(1, 2).flatten(2))
-
-
-class Block(nn.Module):
-    def __init__(self, width: int, heads: int, hidden: int) -> None:
-        super().__init__()
-        self.self_attn_layer_norm = nn.LayerNorm(width)
-        self.self_attn = Attention(width, heads)
-        self.final_layer_norm = nn.LayerNorm(width)
-        self.fc1 = Dense(width, hidden)
-        self.fc2 = Dense(hidden, width)
-
-    def forward(self, tokens: Tensor, real: Tensor) -> Tensor:
-        tokens = tokens + self.self_attn(self.self_attn_layer_norm(tokens), real)
-        return tokens + self.fc2(functional.gelu(self.fc1(self.final_layer_norm(tokens))))
 
 
 class WhisperEncoder(nn.Module):
@@ -68,7 +36,8 @@ class WhisperEncoder(nn.Module):
         self.conv2 = nn.Conv1d(width, width, 3, stride=2, padding=1)
         self.embed_positions = nn.Embedding(config["max_source_positions"], width)
         self.layers = nn.ModuleList(
-            Block(width, config["encoder_attention_heads"], config["encoder_ffn_dim"]) for _ in range(depth)
+            Block(width, config["encoder_attention_heads"], config["encoder_ffn_dim"], key_bias=False)
+            for _ in range(depth)
         )
 
     def forward(self, inputs: Mapping[str, Tensor]) -> list[Tensor]:

@@ -11,14 +11,13 @@ from PIL import Image
 
 from hearwhy.audio.encode import flac_bytes
 from hearwhy.core.audio import Array, Audio
-from hearwhy.core.stft import FLOOR_DB, HOP, SIZE
+from hearwhy.core.stft import HOP
 from hearwhy.core.view import on_rows
 from hearwhy.findings.explanation import Exhibit, Explained, ExplainFindings
 from hearwhy.findings.words import ExplanationWords
 from hearwhy.report.drawing import BLUE, ORANGE
 from hearwhy.report.page import data_url, render
 
-SHOWN_RANGE_DB = 62.0
 PICTURE_ROWS = 256
 PEAK = 0.9
 
@@ -42,6 +41,11 @@ class Scale:
         values = MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
         return [round(float(value), 6) + 0.0 for value in values if self.low <= value <= self.high]
 
+    def picture(self, values: Array, centres: Array) -> Array:
+        """Rows at these centres, as evenly spaced rows of pixels."""
+        edges = np.linspace(self.warp(self.low), self.warp(self.high), PICTURE_ROWS + 1)
+        return on_rows(values, self.warp(centres), (edges[1:] + edges[:-1]) / 2)
+
 
 class MelScale(Scale):
     """Hertz spaced as the ear has them, which gives room to the low bands where most relevance lies."""
@@ -53,18 +57,14 @@ class MelScale(Scale):
     def ticks(self) -> list[float]:
         return [tick for tick in (0, 250, 500, 1000, 2000, 4000, 8000) if tick <= self.high]
 
-    def picture(self, values: Array, hertz: Array) -> Array:
-        """Rows at these hertz, as evenly spaced rows of pixels."""
-        edges = np.linspace(self.warp(self.low), self.warp(self.high), PICTURE_ROWS + 1)
-        return on_rows(values, self.warp(hertz), (edges[1:] + edges[:-1]) / 2)
-
 
 @dataclass(frozen=True)
 class Player:
     """The sounds start at the second `start` of the user's file."""
 
     seconds: Scale
-    hertz: Scale
+    rows: Scale
+    unit: str
     start: float
     spectrogram: str
     relevance: str
@@ -91,18 +91,19 @@ def _shown(explained: Explained) -> Player | str:
 
 def _player(exhibit: Exhibit) -> Player:
     sound = exhibit.recording
-    frame_s, frames = HOP / sound.rate, exhibit.spectrogram.shape[1]
-    scale, hertz = MelScale(0, sound.nyquist), np.fft.rfftfreq(SIZE, 1 / sound.rate)
-    darkness = ((scale.picture(exhibit.spectrogram, hertz) - FLOOR_DB) / SHOWN_RANGE_DB).clip(0, 1)
+    frame_s, frames, rows = HOP / sound.rate, exhibit.darkness.shape[1], exhibit.rows.centres
+    scale = MelScale(0, sound.nyquist) if exhibit.rows.unit == "Hz" else Scale(-0.5, len(rows) - 0.5)
+    darkness = scale.picture(exhibit.darkness, rows)
     sounds = {"The recording": sound, "Only what mattered": exhibit.mattered, "Everything else": exhibit.rest}
     gain = PEAK / max(float(np.abs(each.samples).max()) for each in sounds.values())  # one gain, so that they add up
     return Player(
         seconds=Scale(sound.offset - frame_s / 2, sound.offset + (frames - 0.5) * frame_s),
-        hertz=scale,
+        rows=scale,
+        unit=exhibit.rows.unit,
         start=sound.offset,
         spectrogram=_png(1 - darkness**1.3),
-        relevance=_png(_overlay(scale.picture(exhibit.relevance, hertz))),
-        variance=None if exhibit.variance is None else _png(_overlay(-scale.picture(exhibit.variance, hertz))),
+        relevance=_png(_overlay(scale.picture(exhibit.relevance, rows))),
+        variance=None if exhibit.variance is None else _png(_overlay(-scale.picture(exhibit.variance, rows))),
         sounds={name: _sound(each, gain) for name, each in sounds.items()},
         is_excerpt=exhibit.is_excerpt,
     )

@@ -20,8 +20,8 @@ def spectrogram(audio: Audio, *, top_hz: float = np.inf, phase: bool = False) ->
     return replace(view, companions={"phase": _transform(audio).angle().numpy()}) if phase else view
 
 
-def power_spectrum(audio: Audio) -> Array:
-    spectrum = _transform(audio)
+def power_spectrum(audio: Audio, size: int = SIZE) -> Array:
+    spectrum = _transform(audio, size)
     return (spectrum.real.square() + spectrum.imag.square()).numpy()
 
 
@@ -38,6 +38,13 @@ def in_decibels(power: Array, rows: Axis, audio: Audio, present: Array) -> View:
     )
 
 
+def with_other_rows(values: Array, unit: str, audio: Audio, absent: Array | None = None) -> View:
+    """A view on the spectrogram's frames whose rows are not hertz. Absence is 0 unless given."""
+    axes = Axis(np.arange(len(values)), unit), frame_axis(audio, values.shape[1])
+    absent = np.zeros((1, 1), dtype=np.float32) if absent is None else absent
+    return View(np.ascontiguousarray(values, dtype=np.float32), axes, absent, np.ones((len(values), 1), dtype=bool))
+
+
 def filtered(audio: Audio, gains: Array) -> Audio:
     """The sound with each cell of its spectrogram scaled by a gain."""
     spectrum = _transform(audio) * torch.from_numpy(gains.astype(np.float32))
@@ -45,6 +52,6 @@ def filtered(audio: Audio, gains: Array) -> Audio:
     return audio.with_samples(samples.numpy())
 
 
-def _transform(audio: Audio) -> torch.Tensor:
+def _transform(audio: Audio, size: int = SIZE) -> torch.Tensor:
     samples = torch.tensor(audio.samples, dtype=torch.float32)
-    return torch.stft(samples, SIZE, HOP, window=torch.hann_window(SIZE), pad_mode="constant", return_complex=True)
+    return torch.stft(samples, size, HOP, window=torch.hann_window(size), pad_mode="constant", return_complex=True)

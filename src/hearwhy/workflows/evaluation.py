@@ -156,6 +156,7 @@ def _test(model: Model, test: Cohort, seed: int) -> tuple[TestScores, list[Predi
 def _provenance(pipeline: Pipeline, setting: Setting, fits: Sequence[Fitted], model: Model) -> Provenance:
     front_end, fields = model.card.front_end, dict(model.card.network)
     parts = [each for each in (*fields.values(), *fields.get("encoders", ())) if isinstance(each, EncoderSpec)]
+    parts += [EncoderSpec(name=fields["name"], config={}, depth=fields["depth"])] if "name" in fields else []
     tasks = {known_task(cell) or front_end.task for cell in setting.cohort.corpus.column("task")}
     return Provenance(
         recipe=pipeline.name,

@@ -57,7 +57,7 @@ def explain(
         )
     )
     if methods == ["all"]:
-        methods = supported_methods(saved.model.network)
+        methods = supported_methods(saved.model.network, unasked=True)
     for name in methods:
         require_method(name, saved.model.network)
     target_for(card, 0, target)
@@ -112,7 +112,7 @@ def _saved(explained: Explained, clip: Clip, number: int, folder: Path) -> Expla
         "relevance": attribution.values,
         "variance": attribution.variance,
         "seconds": time.centres,
-        "hertz": rows.centres,
+        "hertz" if rows.unit == "Hz" else "rows": rows.centres,
     }
     np.savez_compressed(folder / files["map"], allow_pickle=False, **{k: v for k, v in arrays.items() if v is not None})
     # Regions may overlap in time, which the intervals of one tier cannot.

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from hearwhy.core.errors import InputError, listed
 from hearwhy.core.text import number
-from hearwhy.findings.private import training_set
 from hearwhy.findings.records import Notice
 from hearwhy.findings.screening import Clip
 from hearwhy.workflows.predict import SavedModel, open_model
@@ -18,7 +17,7 @@ def open_rater(path: PathLike, device: str) -> SavedModel:
     card = saved.model.card
     if None in map(number, card.outcome.classes) or "intelligibility" not in (card.recipe, card.outcome.column):
         raise InputError(
-            f"The model in {saved.folder} gives no numeric rating of intelligibility. Train one with --recipe "
+            f"The model {path} gives no numeric rating of intelligibility. Train one with --recipe "
             "intelligibility, on ratings from 1 to 5."
         )
     return saved
@@ -26,7 +25,7 @@ def open_rater(path: PathLike, device: str) -> SavedModel:
 
 def require_unheard(saved: SavedModel, clips: Sequence[Clip], option: str, cure: str) -> list[Notice]:
     """What a model learned of a speaker would reach the folds that test on that speaker."""
-    known = training_set(saved.folder, saved.model.card.weights_sha256)
+    known = saved.training_set
     if known is None:
         message = (
             f"The {option} model has no private/ folder beside it, so it is not known whether it heard these speakers."

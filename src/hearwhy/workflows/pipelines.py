@@ -20,10 +20,12 @@ from hearwhy.networks.checkpoints import load_encoder, load_resnet
 from hearwhy.networks.clinic import Clinic, ClinicSpec
 from hearwhy.networks.kinds import build_network, seeded
 from hearwhy.networks.measured import Additive, AdditiveSpec
+from hearwhy.networks.patch_checkpoints import load_patch_transformer
 from hearwhy.networks.pooled import PooledEncoder, PooledSpec
 from hearwhy.networks.resnext import ResNextSpec
 from hearwhy.training.changes import REAL_NOISE, VIEW_CHANGES
 from hearwhy.training.copies import read_noise
+from hearwhy.views.table import VIEWS
 from hearwhy.workflows import recipe_tables as tables
 from hearwhy.workflows.plan import Plan
 
@@ -111,6 +113,11 @@ def _network(section: tables.NetworkSection, measures: Sequence[str], outputs: i
             sound_spec, sound = load_encoder(wav2vec.checkpoint, wav2vec.layers) if wav2vec else (None, None)
             parts = {"resnet": mel_spec, "wav2vec": sound_spec}
             return Clinic(ClinicSpec(acoustic=acoustic, dropout=section.dropout, outputs=outputs, **parts), mel, sound)  # type: ignore[arg-type]
+        case tables.AstSection() | tables.VitSection():
+            sizes = {"tuned_blocks": section.tuned_blocks, "outputs": outputs}
+            return load_patch_transformer(
+                section.checkpoint, section.kind, view=section.view, span=VIEWS[section.view].span, **sizes
+            )
         case tables.CnnSection():
             return build_network(CnnSpec(**dict(section), outputs=outputs), seed)
         case tables.ResNextSection():

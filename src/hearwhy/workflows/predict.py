@@ -1,6 +1,7 @@
 """`predict`: a saved model's decision on new recordings."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -14,13 +15,14 @@ from hearwhy.core.text import spelling_key
 from hearwhy.corpora.columns import SEXES
 from hearwhy.corpora.inputs import Inputs, read_inputs
 from hearwhy.findings.prediction import Prediction, predictions, refusal
-from hearwhy.findings.private import training_set
+from hearwhy.findings.private import TrainingSet, training_set
 from hearwhy.findings.screening import Clip, screen_all
 from hearwhy.findings.vote import votes
 from hearwhy.measures.catalogue import find_task
 from hearwhy.model.batching import pick_device
+from hearwhy.model.foreign import load_foreign
 from hearwhy.model.model import Model
-from hearwhy.model.storage import CARD, WEIGHTS, load_model, model_folder
+from hearwhy.model.storage import CARD, load_model, model_folder
 from hearwhy.narrative.cautions import model_cautions
 from hearwhy.workflows.output import output_file
 from hearwhy.workflows.prediction_table import prediction_rows, vote_cells
@@ -28,20 +30,28 @@ from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.results import Predictions, Study
 from hearwhy.workflows.tables import has_columns, write_csv
 
-ModelSource = str | os.PathLike[str] | Study
+ModelSource = str | os.PathLike[str] | Study | Model
 AT_ONCE = 128
 
 
 @dataclass(frozen=True, eq=False)
 class SavedModel:
+    """`folder` is None for a model from elsewhere."""
+
     model: Model
-    folder: Path
+    folder: Path | None
+
+    @property
+    def training_set(self) -> TrainingSet | None:
+        return training_set(self.folder, self.model.card.weights_sha256) if self.folder else None
 
     def hear(self, recordings: Sequence[Recording]) -> Iterator[tuple[Clip | None, Prediction]]:
         """In order. A refused recording has no clip."""
-        known, remaining = training_set(self.folder, self.model.card.weights_sha256), iter(recordings)
+        known, remaining = self.training_set, iter(recordings)
         while batch := list(islice(remaining, AT_ONCE)):
             results = list(screen_all(batch))
+            if self.model.card.front_end.as_is:
+                results = [each.untrimmed() if isinstance(each, Clip) else each for each in results]
             clips = [each for each in results if isinstance(each, Clip)]
             decisions = self.model.hear(clip.utterance() for clip in clips)
             said = predictions(self.model.card, clips, decisions, known.has_sounds(clips) if known else None)
@@ -50,16 +60,25 @@ class SavedModel:
 
 
 def open_model(source: ModelSource, device: str) -> SavedModel:
-    folder = model_folder(source.model if isinstance(source, Study) else Path(source))
-    stamps = [(folder / name).stat() for name in (CARD, WEIGHTS) if (folder / name).exists()]
+    if isinstance(source, Model):
+        return SavedModel(source, None)
+    path = source.model if isinstance(source, Study) else Path(source)
+    # A hub name is `owner/name`, and is no path here.
+    is_hub_name = (
+        re.fullmatch(r"\w[\w.-]*/[\w.-]+", path.as_posix()) and not path.parent.exists() and path.name != "model"
+    )
+    folder = path if is_hub_name or (path / "config.json").is_file() else model_folder(path)
+    stamps = [each.stat() for each in sorted(folder.glob("*")) if each.suffix in (".json", ".safetensors")]
     stamp = tuple((each.st_ino, each.st_mtime_ns, each.st_size) for each in stamps)
-    return SavedModel(_load(folder, stamp, device), folder)
+    return SavedModel(_load(folder, stamp, device), folder if (folder / CARD).is_file() else None)
 
 
 @lru_cache(maxsize=2)
 def _load(folder: Path, _stamp: object, device: str) -> Model:
     """Kept for as long as its files are unchanged, so that a loop over `predict` loads it once."""
-    return load_model(folder, pick_device(device))
+    if (folder / CARD).is_file():
+        return load_model(folder, pick_device(device))
+    return load_foreign(folder.as_posix(), pick_device(device))
 
 
 def described(recordings: Sequence[Recording], task: str | None, sex: str | None) -> list[Recording]:

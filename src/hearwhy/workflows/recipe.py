@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from hearwhy.core.errors import InputError, unknown
+from hearwhy.core.view import ViewName
 from hearwhy.workflows.recipe_tables import Recipe
 
 BUILT_IN = Path(__file__).with_name("recipes")
@@ -20,18 +21,21 @@ def recipes(name: None = None) -> dict[str, str]: ...
 def recipes(name: str) -> str: ...
 def recipes(name: str | None = None) -> dict[str, str] | str:
     """The built-in recipes and what each is for, or the named one's TOML to edit."""
-    files = {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"), key=lambda p: (p.stem != "default", p.stem))}
+    texts = {path.stem: path.read_text(encoding="utf-8") for path in BUILT_IN.glob("*.toml")}
+    vit = texts.pop("vit-")
+    texts |= {f"vit-{view}": vit.replace("{view}", view) for view in get_args(ViewName)}
+    names = sorted(texts, key=lambda key: (key != "default", key))
     if name is None:
-        return {key: load_recipe(key)[1].description for key in files}
-    if name not in files:
-        raise unknown("recipe", name, files)
-    return files[name].read_text(encoding="utf-8")
+        return {key: tomllib.loads(texts[key])["description"] for key in names}
+    if name not in texts:
+        raise unknown("recipe", name, names)
+    return texts[name]
 
 
 def load_recipe(name_or_file: str | os.PathLike[str]) -> tuple[str, Recipe]:
     """The recipe and its name, which for a file is the file's."""
     path = Path(name_or_file)
-    is_file = path.suffix.lower() == ".toml" or (path.is_file() and not (BUILT_IN / f"{path}.toml").is_file())
+    is_file = path.suffix.lower() == ".toml" or (path.is_file() and str(path) not in recipes())
     try:
         text = path.read_text(encoding="utf-8-sig") if is_file else recipes(str(name_or_file))
         recipe = Recipe.model_validate(tomllib.loads(text))

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, Discriminator, Field, Tag, field_validator
 
 from hearwhy.core.errors import unknown
+from hearwhy.core.view import ViewName
 from hearwhy.measures.catalogue import MEASURES
 from hearwhy.training.changes import CHANGES
 from hearwhy.training.settings import TrainingSettings
@@ -22,6 +23,7 @@ class Section(BaseModel, frozen=True, extra="forbid"):
 class FrontEndSection(Section, frozen=True):
     window_s: float = Field(default=10.0, ge=1, le=29)
     top_hz: float = Field(default=7200.0, ge=1000, le=8000)
+    cut: Literal["evenly", "between-cries"] = "evenly"
 
 
 class EncoderSection(Section, frozen=True):
@@ -87,6 +89,24 @@ class CnnSection(Section, frozen=True):
     dropout: float = Field(default=0.3, gt=0, lt=1)
 
 
+class PatchSection(Section, frozen=True):
+    tuned_blocks: int = Field(default=0, ge=0)
+    checkpoint: str
+
+    def with_encoder(self, checkpoint: str) -> Self:
+        return self.model_copy(update={"checkpoint": checkpoint})
+
+
+class AstSection(PatchSection, frozen=True):
+    kind: Literal["ast"]
+    view: Literal["fbank"] = "fbank"
+
+
+class VitSection(PatchSection, frozen=True):
+    kind: Literal["vit"]
+    view: ViewName
+
+
 class FrameLstmSection(Section, frozen=True):
     kind: Literal["frame-lstm"]
     layers: Positive = 16
@@ -124,6 +144,8 @@ NetworkSection = Annotated[
     | Annotated[ResNextSection, Tag("resnext")]
     | Annotated[CnnSection, Tag("attention-cnn")]
     | Annotated[CnnSection, Tag("multi-attention-cnn")]
+    | Annotated[AstSection, Tag("ast")]
+    | Annotated[VitSection, Tag("vit")]
     | Annotated[FrameLstmSection, Tag("frame-lstm")],
     Discriminator(_kind),
 ]

@@ -58,6 +58,8 @@ def study(
     augment: str | Sequence[str] | None = None,
     noise: PathLike | None = None,
     contest: int | None = None,
+    tuned_blocks: int | None = None,
+    epochs: int | None = None,
     device: str = "auto",
     overwrite: bool = False,
 ) -> "Study | Comparison | SegmenterStudy":
@@ -68,7 +70,10 @@ def study(
     if folds < 2 or not 0 <= seed < 2**32 or (stress or 0) < 0:
         raise InputError("--folds must be at least 2, --seed from 0 to 4294967295, and --stress not negative.")
     recipes = _recipes(recipe or _recipe_of(init))
-    recipes = {name: _with_options(each, encoder, augment, noise, contest) for name, each in recipes.items()}
+    recipes = {
+        name: _with_effort(_with_options(each, encoder, augment, noise), contest, tuned_blocks, epochs)
+        for name, each in recipes.items()
+    }
     with output_folder(Path(out), "study", file_names(list(recipes)), overwrite=overwrite) as stage:
 
         def read(path: PathLike) -> Corpus:
@@ -128,6 +133,7 @@ def _run(
     # These bring in torch, which takes seconds that the workers spend on reading the recordings.
     from hearwhy.model.batching import pick_device
     from hearwhy.workflows.evaluation import evaluate
+    from hearwhy.workflows.forecast import announce_time
     from hearwhy.workflows.learned_parts import open_rater, require_unheard
     from hearwhy.workflows.pipelines import load_pipeline, started_from
     from hearwhy.workflows.predict import open_model
@@ -153,6 +159,7 @@ def _run(
         unrated = [clip for clip in setting.clips if not_given(clip.recording.columns, ["intelligibility"])]
         notices = require_unheard(rater, unrated, "--intelligibility", "Put their listeners' ratings in the manifest")
         setting = replace(setting, notices=[*setting.notices, *notices])
+    announce_time(pipelines, setting)
     if len(pipelines) == 1:
         return write_study(evaluate(pipelines[0], setting), setting, stage, out)
     return write_comparison({each.name: evaluate(each, setting) for each in pipelines}, setting, stage, out)
@@ -181,7 +188,6 @@ def _with_options(
     encoder: PathLike | None,
     augment: str | Sequence[str] | None,
     noise: PathLike | None,
-    contest: int | None,
 ) -> Recipe:
     changes = list(recipe.augmentation.changes)
     if augment is not None:
@@ -194,5 +200,11 @@ def _with_options(
     recipe = amended(
         recipe, "augmentation", changes=tuple(dict.fromkeys(changes)), noise_folder=noise and os.fspath(noise)
     )
-    recipe = amended(recipe, "contest", recordings=contest)
     return recipe if encoder is None else recipe.with_encoder(os.fspath(encoder))
+
+
+def _with_effort(recipe: Recipe, contest: int | None, tuned_blocks: int | None, epochs: int | None) -> Recipe:
+    """A frozen recipe stays frozen, so that one study can compare it with a tuned one."""
+    if getattr(recipe.network, "tuned_blocks", 0):
+        recipe = amended(recipe, "network", tuned_blocks=tuned_blocks)
+    return amended(amended(recipe, "contest", recordings=contest), "training", epochs=epochs)

@@ -32,7 +32,9 @@ def hold_contest(
     setting: Setting, models: Sequence[Model], decisions: Decisions, rules: ContestSection
 ) -> Contest | None:
     design, clips = setting.design, setting.cohort.clips
-    methods = [name for name in map_methods(models[0].network) if name in rules.methods or not rules.methods]
+    methods = [
+        name for name in map_methods(models[0].network, unasked=not rules.methods) if name in (rules.methods or [name])
+    ]
     if not methods or not rules.recordings:
         return None
     rows = contest_rows(design, clips, rules.recordings, models[0].card.front_end.window_s)
