@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from support import RATE, edited_recipe, make_corpus, phrase, read_json, save, with_tone
+from support import RATE, edited_recipe, make_corpus, phrase, read_json, read_rows, save, with_tone
 
 import hearwhy
 from hearwhy.attribution.attention import attention_weights, token_map
@@ -187,7 +187,11 @@ def test_recipes_train_save_and_explain(vit, tmp_path):
     make_corpus(tmp_path / "corpus", 16, 2)
     recipes = ["ast-frozen", "ast-finetuned", edited_recipe(tmp_path, "vit-gfcc", learning_rate=3e-3, batch=8)]
     options = {"encoder": vit[0], "folds": 2, "audit": False, "tuned_blocks": 1, "epochs": 8}
-    studies = hearwhy.study(tmp_path / "corpus", tmp_path / "run", recipe=recipes, **options).studies
+    result = hearwhy.study(tmp_path / "corpus", tmp_path / "run", recipe=recipes, **options)
+    studies, rows = result.studies, read_rows(result.folder / "cases.csv")
+    only_second = [row["prediction_ast-frozen"] != row["label"] == row["prediction_vit-gfcc"] for row in rows]
+    assert [row["case_vit-gfcc"] == "B" for row in rows] == only_second and result.cases[1].recordings["B"] == sum(only_second)
+    assert "ast-finetuned: gradient-rollout" in (result.folder / "examples.html").read_text(encoding="utf-8")
     assert [read_json(each.model / "card.json")["network"]["frozen_blocks"] for each in studies.values()] == [2, 1, 1]
     assert all(each.learning[0].training_loss[-1] < each.learning[0].training_loss[0] for each in studies.values())
     (explanation,) = hearwhy.explain(studies["vit-gfcc"], phrase(999), tmp_path / "why").explanations

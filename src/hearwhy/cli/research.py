@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import hearwhy
+from hearwhy.cli.options import Language
 from hearwhy.cli.options import (
     Channel,
     Device,
@@ -54,6 +55,7 @@ def study(
     audit: Annotated[bool, Option(help="Look for shortcuts, and run the stress tests.")] = True,
     stress: Annotated[int | None, Option(metavar="N", help="How many recordings to stress.  [default: 50]")] = None,
     task: Task = None,
+    language: Language = None,
     intelligibility: Rater = None,
     init: Annotated[Path | None, Option(metavar="MODEL", help="A model of other speakers to start from.")] = None,
     augment: Annotated[
@@ -108,6 +110,8 @@ def explain(
     target: Annotated[
         str | None, Option(metavar="CLASS", help="The class to explain, if not the predicted one.")
     ] = None,
+    transcript: Annotated[str | None, Option(metavar="TEXT", help="What is said, where the manifest does not tell.")] = None,
+    language: Language = None,
     task: Task = None,
     sex: Sex = None,
     channel: Channel = None,

@@ -18,6 +18,7 @@ from hearwhy.core.audio import Array, Audio
 from hearwhy.core.stft import BINS, HOP, RATE, SPEECH_RMS
 from hearwhy.core.view import Axis, on_rows
 from hearwhy.findings.measure_evidence import MeasureEvidence, measure_evidence
+from hearwhy.findings.phones import Aligned, aligned_relevance, alignment_of, spread
 from hearwhy.findings.prediction import Prediction
 from hearwhy.findings.records import FORMAT, Notice, Record
 from hearwhy.findings.screening import Clip
@@ -31,6 +32,7 @@ class Explanation(Prediction, frozen=True):
     """`map` and `textgrid` are the files that hold the whole map and the regions, relative to the output folder.
 
     The method `shapley` has `evidence` in the place of a map. An `empty` map has nothing for the target.
+    `spread` is near 0 for relevance in one spot, and 1 for relevance all over.
     """
 
     method: str
@@ -39,6 +41,8 @@ class Explanation(Prediction, frozen=True):
     empty: bool = False
     faithfulness: Faithfulness | None = None
     regions: list[Region] = Field(default_factory=list)
+    spread: float | None = None
+    alignment: Aligned | None = None
     evidence: MeasureEvidence | None = None
     map: str | None = None
     textgrid: str | None = None
@@ -100,7 +104,7 @@ def explain_clips(
     targets = [target_for(model.card, _predicted(model, prediction), target) for _, prediction in heard]
     with probing(model.network) as probe:
         maps = attribute(probe, recordings, targets, mapped) if mapped else [[] for _ in heard]
-    for (_, prediction), utterance, windows, chosen, own in zip(
+    for (clip, prediction), utterance, windows, chosen, own in zip(
         heard, utterances, recordings, targets, maps, strict=True
     ):
         about: dict[str, Any] = dict(prediction) | {"target": chosen.name}
@@ -112,6 +116,7 @@ def explain_clips(
         with probing(model.network) as probe:
             trial = Trial(probe, windows, chosen, with_infidelity=test == "full") if own and test != "none" else None
             verdicts = [trial.judge(each) if trial and not each.is_empty else None for each in own]
+        marks = alignment_of(clip.recording, speech) if own else None
         for each, verdict in zip(own, verdicts, strict=True):
             relevance = smoothed(each) * windows[0][each.view].present
             regions = find_regions(relevance, each.axes, top_hz=speech.nyquist)
@@ -121,6 +126,7 @@ def explain_clips(
                 "regions": regions,
                 "empty": not regions,
             }
+            found |= {"spread": spread(relevance), "alignment": marks and aligned_relevance(*marks, relevance, each.axes[1])}
             explained[each.method] = Explained(
                 Explanation(**about | found, method=each.method), speech, each, relevance
             )

@@ -9,12 +9,15 @@ from hearwhy.core.audio import Array
 from hearwhy.core.stft import RATE
 from hearwhy.findings.anonymity import SMALLEST_GROUP
 from hearwhy.findings.explanation import Explained
-from hearwhy.findings.records import Record, rounded
+from hearwhy.findings.records import Estimate, Record, rounded
+from hearwhy.findings.phones import CorpusUnits, corpus_units
+from hearwhy.training.metrics import mean, resample_speakers
 from hearwhy.model.masking import BAND_EDGES_HZ
 from hearwhy.model.model import Decisions
 from hearwhy.training.validation import Design
 
 PROFILED = 16  # recordings in all, or five for each class where that is more
+PROFILED_WITH_PHONES = 60
 MOST_CLASSES = 20
 SHOWN = 6
 
@@ -35,16 +38,18 @@ class CorpusRelevance(Record, frozen=True):
     profiles: list[Profile]
     faithfulness: Faithfulness | None
     tested: int
+    spread: Estimate | None
+    units: CorpusUnits | None
 
 
-def sample_rows(design: Design, decisions: Decisions) -> tuple[list[int], list[int], list[int]]:
+def sample_rows(design: Design, decisions: Decisions, profiled: int = PROFILED) -> tuple[list[int], list[int], list[int]]:
     """Recordings to show (right ones from each class in turn, then a mistake), further ones, and all the right ones."""
     truth, predicted = design.truth, decisions.predicted
     if design.outcome.is_number:
         truth, predicted = truth >= truth.mean(), predicted >= truth.mean()
     order = np.random.default_rng(design.seed).permutation(len(truth))
     classes = np.unique(truth)[:MOST_CLASSES]
-    each = max(SMALLEST_GROUP, PROFILED // len(classes))
+    each = max(SMALLEST_GROUP, profiled // len(classes))
     columns = [_one_per_speaker(order[(truth[order] == c) & (predicted[order] == c)], design)[:each] for c in classes]
     right = [int(column[turn]) for turn in range(each) for column in columns if turn < len(column)]
     wrong = order[truth[order] != predicted[order]][:1].tolist()
@@ -69,7 +74,8 @@ def corpus_relevance(right: Sequence[Explained], shown: Sequence[Explained], sho
                 Profile(target=target, speakers=len(bands), relevance=list(map(rounded, np.mean(bands, axis=0))))
             )
     tests = [test for each in shown if (test := each.explanation.faithfulness)]
-    overall = None
+    told, overall = [each.explanation for each in right], None
+    spreads = np.array([each.spread for each in told if each.spread is not None])
     if len(tests) >= SMALLEST_GROUP and shown_speakers >= SMALLEST_GROUP:
         overall = Faithfulness.of(
             mean_scores(tests), mean_scores([t.random for t in tests]), mean_scores([t.loudness for t in tests])
@@ -80,6 +86,8 @@ def corpus_relevance(right: Sequence[Explained], shown: Sequence[Explained], sho
         profiles=profiles,
         faithfulness=overall,
         tested=len(tests),
+        spread=Estimate.of(mean(resample_speakers(np.arange(len(spreads)), 0), spreads)) if len(spreads) >= SMALLEST_GROUP else None,
+        units=corpus_units([(each.target, each.alignment) for each in told if each.alignment and not each.empty], 0),
     )
 
 

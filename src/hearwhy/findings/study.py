@@ -4,6 +4,7 @@ from typing import Any
 
 from hearwhy.core.outcome import Outcome
 from hearwhy.core.recording import Skipped
+from hearwhy.findings.cases import CaseCounts
 from hearwhy.findings.chance import ChanceTest
 from hearwhy.findings.comparison import Contender
 from hearwhy.findings.contest import Contest
@@ -93,4 +94,5 @@ class ComparisonFindings(Record, frozen=True):
     folds: int
     seed: int
     recipes: list[Contender]
+    cases: list[CaseCounts]
     warnings: list[Notice]

@@ -12,6 +12,7 @@ class StudyWords:
     verdict: str
     balance: str
     faithfulness: str
+    phones: str
     contest: str
     measures: str
     methods: str
@@ -19,8 +20,12 @@ class StudyWords:
 
 @dataclass(frozen=True)
 class ExplanationWords:
+    """`model` and `case` are given where two models stand side by side."""
+
     decision: str
     evidence: str
     faithfulness: str
     for_target: str
     against_target: str
+    model: str = ""
+    case: str = ""

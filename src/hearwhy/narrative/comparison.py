@@ -15,3 +15,8 @@ def comparison_finding(findings: ComparisonFindings) -> str:
         f"On {counted(findings.speakers, 'unseen ' + 'simulated ' * findings.simulated + 'speaker')}, “{first.name}” "
         f"reaches {title} {first.metrics[metric].value:.3f}; {verdict}."
     )
+
+
+def tell_case(letter: str, first: str, second: str, label: str) -> str:
+    who = {"O": "both models are", "X": "neither model is", "A": f"only “{first}” is", "B": f"only “{second}” is"}
+    return f"Case {letter}: {who[letter]} right. The label is “{label}”."

@@ -5,6 +5,7 @@ from hearwhy.core.outcome import Outcome
 from hearwhy.findings.explanation import Explanation
 from hearwhy.findings.words import ExplanationWords
 from hearwhy.narrative.measures import tell_evidence
+from hearwhy.narrative.phones import tell_aligned
 from hearwhy.narrative.phrases import percent, sentences
 
 
@@ -23,7 +24,7 @@ def tell_explanation(explanation: Explanation, outcome: Outcome, *, truth: str |
             "" if truth is None else f"The label is {truth if outcome.is_number else f'“{truth}”'}.",
             f"{explanation.reason}." if explanation.reason else "",
         ),
-        evidence=evidence,
+        evidence=sentences(evidence, tell_aligned(explanation.alignment)),
         faithfulness=tell_faithfulness(explanation.faithfulness, "this map"),
         for_target=f"for {target}",
         against_target=f"against {target}",

@@ -8,6 +8,7 @@ from hearwhy.narrative.contest import tell_contest
 from hearwhy.narrative.explanation import tell_faithfulness
 from hearwhy.narrative.measures import tell_corpus_measures
 from hearwhy.narrative.methods import methods_paragraph
+from hearwhy.narrative.phones import tell_corpus_units
 from hearwhy.narrative.phrases import counted, joined, percent, sentences
 
 
@@ -20,6 +21,7 @@ def tell_study(findings: StudyFindings) -> StudyWords:
         faithfulness=tell_faithfulness(maps.faithfulness, f"the {maps.method} map")
         if (maps := findings.relevance)
         else "",
+        phones=tell_corpus_units(findings.relevance.units if findings.relevance else None),
         contest=tell_contest(findings.contest),
         measures=tell_corpus_measures(findings.measure_relevance),
         methods=methods_paragraph(findings),

@@ -19,6 +19,7 @@ from hearwhy.report.drawing import BLUE, ORANGE
 from hearwhy.report.page import data_url, render
 
 PICTURE_ROWS = 256
+COLD, WARM = np.array([0.3, 0.62, 1.0]), np.array([1.0, 0.55, 0.0])
 PEAK = 0.9
 
 
@@ -71,6 +72,7 @@ class Player:
     variance: str | None
     sounds: dict[str, str]
     is_excerpt: bool
+    is_lit: bool
 
 
 def exhibits_page(
@@ -86,14 +88,15 @@ def exhibits_page(
 
 def _shown(explained: Explained) -> Player | str:
     exhibit = explained.exhibit()
-    return _player(exhibit) if exhibit else _sound(explained.opening)
+    aligned = explained.explanation.alignment
+    return _player(exhibit, is_lit=bool(aligned and not aligned.doubt)) if exhibit else _sound(explained.opening)
 
 
-def _player(exhibit: Exhibit) -> Player:
+def _player(exhibit: Exhibit, *, is_lit: bool) -> Player:
     sound = exhibit.recording
     frame_s, frames, rows = HOP / sound.rate, exhibit.darkness.shape[1], exhibit.rows.centres
     scale = MelScale(0, sound.nyquist) if exhibit.rows.unit == "Hz" else Scale(-0.5, len(rows) - 0.5)
-    darkness = scale.picture(exhibit.darkness, rows)
+    darkness, relevance = scale.picture(exhibit.darkness, rows), scale.picture(exhibit.relevance, rows)
     sounds = {"The recording": sound, "Only what mattered": exhibit.mattered, "Everything else": exhibit.rest}
     gain = PEAK / max(float(np.abs(each.samples).max()) for each in sounds.values())  # one gain, so that they add up
     return Player(
@@ -102,16 +105,23 @@ def _player(exhibit: Exhibit) -> Player:
         unit=exhibit.rows.unit,
         start=sound.offset,
         spectrogram=_png(1 - darkness**1.3),
-        relevance=_png(_overlay(scale.picture(exhibit.relevance, rows))),
+        relevance=_png(_lit(relevance, darkness) if is_lit else _overlay(relevance)),
         variance=None if exhibit.variance is None else _png(_overlay(-scale.picture(exhibit.variance, rows))),
         sounds={name: _sound(each, gain) for name, each in sounds.items()},
         is_excerpt=exhibit.is_excerpt,
+        is_lit=is_lit,
     )
 
 
 def _sound(audio: Audio, gain: float | None = None) -> str:
     gain = gain or PEAK / float(np.abs(audio.samples).max())
     return data_url("audio/flac", flac_bytes(audio.with_samples(audio.samples * gain)))
+
+
+def _lit(relevance: Array, power: Array) -> Array:
+    """The AST paper's picture: hue for relevance, from blue to orange, and brightness for power."""
+    warmth = (1.5 * relevance / (relevance.max() if relevance.max() > 0 else np.inf)).clip(0, 1)[..., None]
+    return np.asarray(((1 - warmth) * COLD + warmth * WARM) * (0.15 + 0.85 * power[..., None] ** 0.7))
 
 
 def _overlay(relevance: Array) -> Array:

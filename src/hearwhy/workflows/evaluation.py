@@ -38,6 +38,7 @@ from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.setting import Setting
 from hearwhy.workflows.study_explanations import explain_study, hold_contest
 
+MOST_COLOURINGS = 11
 LIBRARIES = ("hearwhy", "torch", "numpy", "scipy", "scikit-learn")
 
 
@@ -47,6 +48,7 @@ class Evaluation:
 
     findings: StudyFindings
     model: Model
+    fold_models: list[Model]
     decisions: Decisions
     predictions: list[Prediction]
     test_predictions: list[Prediction]
@@ -68,10 +70,12 @@ def evaluate(pipeline: Pipeline, setting: Setting) -> Evaluation:
         audited = audit(design, decisions, scores.headline, setting.trials)
         warnings += confound_notices(audited, design, scores.headline)
         cues = {trial.cue.title: trial.as_single_value for trial in setting.trials}
+        titles = [*(s.title for s in audited.confounds), *(s.title for s in audited.shortcuts if s.source == "metadata")]
+        shown = [cues[title] for title in dict.fromkeys(titles)][:MOST_COLOURINGS]
         # A trained network has sorted its training recordings by label, so only one fold's tested ones are mapped.
         mapper, rows = (model, np.arange(len(said))) if learner.closed_form else (models[0], design.splits[0][1])
         embedding_map = map_embeddings(
-            design, rows, learner.embeddings(mapper, rows), [cues[s.title] for s in audited.confounds]
+            design, rows, learner.embeddings(mapper, rows), shown
         )
     contest = hold_contest(setting, models, decisions, recipe.contest)
     learned = {
@@ -101,7 +105,7 @@ def evaluate(pipeline: Pipeline, setting: Setting) -> Evaluation:
         skipped=[*cohort.corpus.skipped, *(setting.test.corpus.skipped if setting.test else ())],
         provenance=_provenance(pipeline, setting, fits, model),
     )
-    return Evaluation(findings, model, decisions, said, test_said, explained.examples)
+    return Evaluation(findings, model, models, decisions, said, test_said, explained.examples)
 
 
 def learning(curves: dict[str, list[float]]) -> Learning:

@@ -25,6 +25,7 @@ from hearwhy.workflows.output import output_folder, safe_stem
 from hearwhy.workflows.predict import ModelSource, SavedModel, described, open_model
 from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.results import Explanations
+from hearwhy.workflows.transcripts import with_transcripts
 
 FILES = ("report.html", "explanations.json")
 MOST_SHOWN = 40  # each holds three sounds, and the page must still open
@@ -38,6 +39,8 @@ def explain(
     *,
     method: str | Sequence[str] = (),
     target: str | None = None,
+    transcript: str | None = None,
+    language: str | None = None,
     task: str | None = None,
     sex: str | None = None,
     rate: int | None = None,
@@ -50,6 +53,7 @@ def explain(
     `target` is the class to explain, by default the predicted one. For a number it is `higher` or `lower`.
     """
     saved, recordings = open_model(model, device), described(read_inputs(inputs, rate=rate, channel=channel), task, sex)
+    recordings = with_transcripts(recordings, transcript, language)
     card, target = saved.model.card, None if target is None else str(target)
     methods = list(
         dict.fromkeys(
@@ -120,5 +124,8 @@ def _saved(explained: Explained, clip: Clip, number: int, folder: Path) -> Expla
         Tier(f"region {rank}", (Span(region.start, region.end, f"{region.label} ({region.share:.0%})"),))
         for rank, region in enumerate(explanation.regions, start=1)
     ]
+    if aligned := explanation.alignment:
+        units = {"words": aligned.words, "phones": aligned.phones}
+        tiers += [Tier(kind, tuple(Span(u.start, u.end, u.label) for u in own)) for kind, own in units.items() if own]
     write_textgrid(folder / files["textgrid"], tiers, end=(clip.recording.start or 0) + clip.quality.file_s)
     return explanation.model_copy(update=files)

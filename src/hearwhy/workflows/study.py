@@ -22,6 +22,7 @@ from hearwhy.workflows.plan import Plan, checked_test, other_columns
 from hearwhy.workflows.recipe import amended, load_recipe
 from hearwhy.workflows.recipe import recipes as built_in_recipes
 from hearwhy.workflows.recipe_tables import Recipe
+from hearwhy.workflows.transcripts import with_transcripts
 
 if TYPE_CHECKING:
     from hearwhy.workflows.results import Comparison, Study
@@ -52,6 +53,7 @@ def study(
     audit: bool = True,
     stress: int | None = None,
     task: str | None = None,
+    language: str | None = None,
     encoder: PathLike | None = None,
     intelligibility: PathLike | None = None,
     init: PathLike | None = None,
@@ -96,6 +98,7 @@ def study(
             training, label, regression=regression, positive=None if positive is None else str(positive)
         )
         training = labelled(training, outcome)
+        training = replace(training, recordings=tuple(with_transcripts(training.recordings, None, language)))
         require_speakers(
             outcome, outcome.encode(training.column(outcome.column)), speaker_groups(training.speakers), folds
         )

@@ -9,8 +9,9 @@ from hearwhy.attribution.methods import SHAPLEY, map_methods, usual_methods
 from hearwhy.findings.contest import Contest, contest_rows, decide_contest, mark_methods
 from hearwhy.findings.explanation import Explained, explain_clips
 from hearwhy.findings.measure_evidence import CorpusMeasures, corpus_measures
+from hearwhy.findings.phones import can_align
 from hearwhy.findings.prediction import Prediction
-from hearwhy.findings.relevance import CorpusRelevance, corpus_relevance, sample_rows, sample_speakers
+from hearwhy.findings.relevance import PROFILED, PROFILED_WITH_PHONES, CorpusRelevance, corpus_relevance, sample_rows, sample_speakers
 from hearwhy.model.model import Decisions, Model
 from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.recipe_tables import ContestSection
@@ -48,7 +49,8 @@ def explain_study(
     setting: Setting, models: Sequence[Model], decisions: Decisions, said: Sequence[Prediction], method: str
 ) -> StudyExplanations:
     design, cohort, methods = setting.design, setting.cohort, usual_methods(models[0].network, method)
-    shown, further, right = sample_rows(design, decisions)
+    has_phones = any(can_align(clip.recording) for clip in cohort.clips[:PROFILED_WITH_PHONES])
+    shown, further, right = sample_rows(design, decisions, PROFILED_WITH_PHONES if has_phones else PROFILED)
     people = sample_speakers(design, SHARED_OUT)
     wanted = [
         (row, name) for name in methods for row in dict.fromkeys(shown + (people if name == SHAPLEY else further))

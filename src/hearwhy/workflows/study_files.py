@@ -16,6 +16,7 @@ from hearwhy.narrative.explanation import tell_explanation
 from hearwhy.narrative.study import tell_study
 from hearwhy.report.exhibits import exhibits_page
 from hearwhy.report.study import comparison_page, study_page
+from hearwhy.workflows.case_files import write_cases
 from hearwhy.workflows.cohort import Cohort
 from hearwhy.workflows.evaluation import Evaluation
 from hearwhy.workflows.prediction_table import prediction_rows, vote_cells
@@ -71,6 +72,7 @@ def write_comparison(evaluations: Mapping[str, Evaluation], setting: Setting, st
         folds=first.provenance.folds,
         seed=design.seed,
         recipes=compare(design, scores, personal_cues(setting.trials or ())),
+        cases=write_cases(evaluations, setting, stage),
         warnings=[
             *(
                 notice.model_copy(update={"message": f"{name}: {notice.message}"})

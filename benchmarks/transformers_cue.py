@@ -1,0 +1,83 @@
+"""Where AST and ViT put a tone that is planted at a known time; and AST's relevance beside the paper's way of getting it."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import torch
+import transformers
+from common import header, manifest, row, scratch, study, write_manifest
+
+from hearwhy.attribution.methods import attribute
+from hearwhy.attribution.probe import probing
+from hearwhy.attribution.regions import find_regions, smoothed
+from hearwhy.attribution.target import target_for
+from hearwhy.core.audio import Audio
+from hearwhy.model.storage import load_model
+
+RATE, TONE_S, SECONDS = 16_000, 0.15, 2.0
+TRAINED, EXPLAINED = 60, 24
+CHECKPOINT = "google/vit-base-patch16-224"
+rows = list({each["speaker"]: each for each in manifest("svd")}.values())
+random = np.random.default_rng(0)
+
+
+def sound(first, seconds, start=None):
+    """Real speech of this length, with the tone if it has a start."""
+    samples = np.concatenate([soundfile.read(each["file"], dtype="float32")[0] for each in rows[first : first + 1 + int(seconds)]])
+    samples = samples[: round(seconds * RATE)]
+    if start is not None:
+        time = np.arange(len(samples)) / RATE
+        samples = samples + np.clip(np.minimum(time - start, start + TONE_S - time) / 0.005, 0, 1) * 2 * samples.std() * np.sin(6000 * np.pi * time)
+    return Audio(samples.astype(np.float32), RATE)
+
+
+def relevance(model, audio):
+    with probing(model.network) as probe:
+        return attribute(probe, [list(model.card.front_end.windows(audio))], [target_for(model.card, 1)], ["gradient-rollout"])[0][0]
+
+
+def error_ms(model, audio, start):
+    found = relevance(model, audio)
+    top = find_regions(smoothed(found), found.axes, top_hz=8000)[0]
+    return 1000 * ((top.start + top.end) / 2 - start - TONE_S / 2)
+
+
+def papers_way():
+    """transformers' AST on the padded input, with every gradient and the full matrices. Its weights do not matter."""
+    model = transformers.ASTForAudioClassification(transformers.ASTConfig(attn_implementation="eager")).eval()
+    start = time.perf_counter()
+    inputs = transformers.ASTFeatureExtractor()(sound(0, SECONDS).samples, sampling_rate=RATE, return_tensors="pt")
+    outputs = model(**inputs, output_attentions=True)
+    for each in outputs.attentions:
+        each.retain_grad()
+    outputs.logits[0, 1].backward()
+    product = torch.eye(outputs.attentions[0].shape[-1])
+    for each in outputs.attentions:
+        product = product + (each.grad * each.detach())[0].clamp(min=0).mean(dim=0) @ product
+    return time.perf_counter() - start
+
+
+folder, made = scratch(), []
+for index in range(TRAINED):
+    audio = sound(3 * index, SECONDS, random.uniform(0.1, 1.7) if index % 2 else None)
+    soundfile.write(folder / f"{index}.wav", audio.samples, RATE, "FLOAT")
+    made.append({"file": folder / f"{index}.wav", "speaker": index, "label": "tone" if index % 2 else "plain"})
+corpus, starts, models = write_manifest(made), np.linspace(0.15, 1.7, EXPLAINED), {}
+
+header("Recipe", "UAR", "Hits", "Mean signed error (ms)", "Drift (ms per s)", "Error at 55 s of 60 (ms)")
+for recipe in ("ast-frozen", "vit-mel"):
+    options = ("--encoder", CHECKPOINT, "--tuned-blocks", 0, "--folds", 2, "--no-audit")
+    out, results = study(corpus, "--recipe", recipe, *options)
+    models[recipe] = model = load_model(Path(out), torch.device("cpu"))
+    errors = np.array([error_ms(model, sound(300 + 3 * index, SECONDS, start), start) for index, start in enumerate(starts)])
+    hits = np.abs(errors) < 1000 * TONE_S
+    figures = (errors[hits].mean(), np.polyfit(starts[hits], errors[hits], 1)[0], error_ms(model, sound(500, 60, 55), 55))
+    row(recipe, results["metrics"]["uar"]["value"], f"{hits.sum()} of {EXPLAINED}", *(f"{each:+.0f}" for each in figures))
+
+begun = time.perf_counter()
+relevance(models["ast-frozen"], sound(0, SECONDS))
+ours, theirs = time.perf_counter() - begun, papers_way()
+header("AST relevance of 2 s", "hearwhy (s)", "The paper's way (s)", "Speed")
+row("", ours, theirs, f"{theirs / ours:.0f}×")

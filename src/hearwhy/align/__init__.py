@@ -1,0 +1,1 @@
+"""From a transcript to words and phones in time."""

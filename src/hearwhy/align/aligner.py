@@ -1,0 +1,146 @@
+"""Forced alignment without an acoustic model: the recording is matched with a synthetic reading of its transcript.
+
+Both are heard through Whisper's encoder, which makes a phone look much the same whoever says it.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+import torch
+from scipy import fft
+
+from hearwhy.align.espeak import UnknownLanguage, say
+from hearwhy.align.path import best_path
+from hearwhy.core.audio import Array, Audio, decibels
+from hearwhy.core.mel import mel_filters
+from hearwhy.core.stft import HOP, RATE
+from hearwhy.core.tier import Span, Tier
+from hearwhy.model.batching import collate
+from hearwhy.model.frontend import FrontEnd
+from hearwhy.networks.checkpoints import load_encoder
+from hearwhy.networks.pooled import Encoder
+
+CHECKPOINT, LAYERS = "openai/whisper-tiny", (3, 4)
+VOICES = ("", "+f3")
+PARTS = 3  # of each phone
+FRAME_S = HOP / RATE
+CEPSTRUM_WEIGHT = 0.25
+PAUSE_DB, PAUSE_SOFTNESS_DB, PAUSE_SCORE = -25.0, 4.0, 0.3
+MOST_CELLS = 200_000_000
+DOUBTFUL_BELOW = 0.66
+ALL_SOUNDS = "which huge beige cow thought my father should bring good soup and very thin toy cheese off please no red yes sir"
+WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """`doubt` says why it is not to be used, and is empty if it can be. `fit` is 1 for a perfect match."""
+
+    words: Tier
+    phones: Tier
+    fit: float | None = None
+    doubt: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class _Reading:
+    """The states of a transcript: an optional pause before and after each word, and three for each phone."""
+
+    templates: Array
+    phone_of: Array  # -1 for a pause
+    phones: Sequence[tuple[int, str]]  # each one's word, and its name
+
+
+def align(speech: Audio, transcript: str, language: str) -> Alignment:
+    """`speech` is at 16 kHz."""
+    try:
+        words = [word for word in WORD.findall(transcript) if say(word.lower(), language).phones]
+    except UnknownLanguage:
+        return _failed(f"there is no pronunciation for the language '{language}'")
+    if not words:
+        return _failed("the transcript has no words")
+    reading = _reading(tuple(word.lower() for word in words), language)
+    if len(reading.phone_of) * speech.duration / FRAME_S > MOST_CELLS:
+        return _failed("it is too long to align in one piece; give its sentences as spans")
+    (features, level), is_pause = _heard(speech), reading.phone_of < 0
+    scores = features @ reading.templates.T
+    scores[:, is_pause] = PAUSE_SCORE * np.tanh((PAUSE_DB - level) / PAUSE_SOFTNESS_DB / 2)[:, None]
+    path = best_path(scores, is_pause)
+    if path is None:
+        return _failed("the transcript has more phones than the sound has time for")
+    any_phone = features @ _reading(tuple(ALL_SOUNDS.split()), "en").templates.T
+    fit = _fit(np.hstack([scores[:, ~is_pause], any_phone]), scores[np.arange(len(path)), path], level > PAUSE_DB)
+    frames = reading.phone_of[path]
+    spans = [_span(speech, np.flatnonzero(frames == index), name) for index, (_, name) in enumerate(reading.phones)]
+    own = [[span for span, (at, _) in zip(spans, reading.phones, strict=True) if at == index] for index in range(len(words))]
+    return Alignment(
+        Tier("words", tuple(Span(each[0].start, each[-1].end, word) for each, word in zip(own, words, strict=True))),
+        Tier("phones", tuple(spans)),
+        round(fit, 3),
+        "" if fit >= DOUBTFUL_BELOW else "the sound does not fit the transcript",
+    )
+
+
+def _fit(scores: Array, on_path: Array, loud: Array) -> float:
+    """How near the path comes to each frame's best state, in the transcript or among all sounds."""
+    return float(on_path[loud].mean() / max(scores[loud].max(axis=1).mean(), 1e-6))
+
+
+def _failed(doubt: str) -> Alignment:
+    return Alignment(Tier("words", ()), Tier("phones", ()), None, doubt)
+
+
+def _span(speech: Audio, frames: Array, name: str) -> Span:
+    start, end = np.clip(speech.offset + (frames[[0, -1]] + np.array([-0.5, 0.5])) * FRAME_S, speech.offset, speech.end)
+    return Span(round(float(start), 4), round(float(end), 4), name)
+
+
+@lru_cache(maxsize=256)
+def _reading(words: tuple[str, ...], language: str) -> _Reading:
+    phones = [(index, phone.label) for index, word in enumerate(words) for phone in say(word, language).phones]
+    templates = _unit(np.mean([_templates(words, language, voice) for voice in VOICES], axis=0))
+    starts = PARTS * np.searchsorted([word for word, _ in phones], np.arange(len(words) + 1))
+    return _Reading(np.insert(templates, starts, 0, axis=0), np.insert(np.arange(len(phones)).repeat(PARTS), starts, -1), phones)
+
+
+def _templates(words: Sequence[str], language: str, voice: str) -> Array:
+    spoken = [say(word, language, voice) for word in words]
+    features, _ = _heard(Audio(np.concatenate([each.audio.samples for each in spoken]), RATE))
+    starts = np.cumsum([0, *(each.audio.duration for each in spoken)])
+    edges = np.array([start + np.linspace(p.start, p.end, PARTS + 1) for each, start in zip(spoken, starts, strict=False) for p in each.phones])
+    first, last = (np.round(each.ravel() / FRAME_S).astype(int).clip(max=len(features) - 1) for each in (edges[:, :-1], edges[:, 1:]))
+    return np.array([features[a : max(a + 1, b)].mean(axis=0) for a, b in zip(first, last, strict=True)])
+
+
+@torch.no_grad()
+def _heard(speech: Audio) -> tuple[Array, Array]:
+    """A unit vector for each frame, free of what the whole recording shares; and its level under the speech's."""
+    windows, encoder = list(FrontEnd().windows(speech)), _encoder()
+    layers = []
+    for views in windows:
+        states = torch.stack(encoder(collate([views], torch.device("cpu"))))[list(LAYERS), 0]
+        doubled = torch.stack([states, (states + torch.cat([states[:, 1:], states[:, -1:]], dim=1)) / 2], dim=2).flatten(1, 2)
+        layers.append(doubled[:, : views["spectrogram"].values.shape[1]].numpy())
+    power = 10 ** (np.hstack([views["spectrogram"].values for views in windows]) / 10)
+    level = decibels(power.sum(axis=0))
+    level -= np.quantile(level, 0.9)
+    cepstrum = fft.dct(decibels(mel_filters(40) @ power), norm="ortho", axis=0)[:13].T
+    parts = [_unit(_centred(each, level > PAUSE_DB)) for each in (*np.concatenate(layers, axis=1), cepstrum)]
+    weights = [(1 - CEPSTRUM_WEIGHT) / len(LAYERS)] * len(LAYERS) + [CEPSTRUM_WEIGHT]
+    return np.hstack([np.sqrt(weight) * part for weight, part in zip(weights, parts, strict=True)], dtype=np.float32), level
+
+
+def _centred(values: Array, loud: Array) -> Array:
+    return np.asarray((values - values[loud].mean(axis=0)) / (values[loud].std(axis=0) + 1e-3))
+
+
+def _unit(rows: Array) -> Array:
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-9))
+
+
+@cache
+def _encoder() -> Encoder:
+    return load_encoder(CHECKPOINT, max(LAYERS))[1]

@@ -1,0 +1,96 @@
+"""Words spoken by eSpeak NG, which says when each of their phones starts."""
+
+import ctypes
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from hearwhy.audio.resample import resample
+from hearwhy.core.audio import Audio
+from hearwhy.core.errors import InputError
+from hearwhy.core.stft import RATE
+from hearwhy.core.tier import Span
+
+SYNCHRONOUS, IPA_EVENTS_AND_NO_EXIT, UTF8, PHONEME_EVENT = 2, 0x8003, 1, 7
+USUAL_VOICES = {"en": "en-us", "english": "en-us", "german": "de"}
+_one_at_a_time = Lock()
+
+
+class UnknownLanguage(InputError):
+    """eSpeak NG has no voice for it."""
+
+
+class _Event(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_int) for name in ("kind", "identifier", "position", "length", "millisecond", "sample")),
+        ("user_data", ctypes.c_void_p),
+        ("phone", ctypes.c_char * 8),
+    )
+
+
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_short), ctypes.c_int, ctypes.POINTER(_Event))
+
+
+@dataclass(frozen=True, eq=False)
+class Spoken:
+    """One word without the silence around it. Its phones are in IPA."""
+
+    audio: Audio
+    phones: tuple[Span, ...]
+
+
+def require_language(language: str) -> None:
+    with _one_at_a_time:
+        _choose(language, "")
+
+
+@lru_cache(maxsize=4096)
+def say(word: str, language: str, variant: str = "") -> Spoken:
+    """`word` is letters, digits and apostrophes: brackets would be taken for commands."""
+    library, rate = _library()
+    blocks, events = [np.zeros(0, np.int16)], []
+
+    def receive(samples: Any, count: int, listed: Any) -> int:
+        if count > 0:
+            blocks.append(np.ctypeslib.as_array(samples, (count,)).copy())
+        index = 0
+        while (event := listed[index]).kind:
+            if event.kind == PHONEME_EVENT:
+                events.append((event.millisecond / 1000, event.phone.decode(errors="ignore").strip("ˈˌ")))
+            index += 1
+        return 0
+
+    text, callback = word.encode(), _Callback(receive)
+    with _one_at_a_time:
+        _choose(language, variant)
+        library.espeak_SetSynthCallback(callback)
+        library.espeak_Synth(text, ctypes.c_size_t(len(text) + 1), 0, 1, 0, UTF8, None, None)
+    audio = Audio(np.concatenate(blocks).astype(np.float32) / 2**15, rate)
+    ends = [*(start for start, _ in events[1:]), audio.duration]
+    # Pauses have no name, and a switch of language is in brackets.
+    named = [(start, end, name) for (start, name), end in zip(events, ends, strict=False) if name[:1].isalpha()]
+    if not named:
+        return Spoken(audio, ())
+    phones = tuple(Span(start - named[0][0], end - named[0][0], name) for start, end, name in named)
+    return Spoken(resample(audio.crop(named[0][0], named[-1][1]), RATE), phones)
+
+
+def _choose(language: str, variant: str) -> None:
+    code = language.strip().lower().replace("_", "-")
+    names = (USUAL_VOICES.get(each, each) for each in (code, code.partition("-")[0]) if each.replace("-", "").isalnum())
+    if all(_library()[0].espeak_SetVoiceByName(f"{name}{variant}".encode()) for name in names):
+        raise UnknownLanguage(f"There is no pronunciation for the language '{language}'. Give a code such as en or de.")
+
+
+@cache
+def _library() -> tuple[ctypes.CDLL, int]:
+    import espeakng_loader
+
+    library = ctypes.CDLL(espeakng_loader.get_library_path())
+    rate = library.espeak_Initialize(SYNCHRONOUS, 0, espeakng_loader.get_data_path().encode(), IPA_EVENTS_AND_NO_EXIT)
+    if rate <= 0:
+        raise InputError("eSpeak NG could not start. Install espeakng-loader again, or give TextGrids with phones.")
+    return library, rate
