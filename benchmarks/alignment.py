@@ -42,7 +42,10 @@ def boundary_errors():
         assert not found.doubt
         words.append(edges(found.words.spans) - edges(marked))
         for ours, theirs in zip(found.words.spans, marked, strict=True):
-            pair = [edges(tier.between(word.start, word.end).spans) for tier, word in ((found.phones, ours), (tiers["phones"], theirs))]
+            pair = [
+                edges(tier.between(word.start, word.end).spans)
+                for tier, word in ((found.phones, ours), (tiers["phones"], theirs))
+            ]
             phones += [pair[0] - pair[1]] if len(pair[0]) == len(pair[1]) else []
     return {"words": np.concatenate(words).ravel(), "phones": np.concatenate(phones).ravel()}
 

@@ -52,7 +52,8 @@ corpora = [(*planted(*trial), trial[1]) for trial in TRIALS]
 header("Recipe", "Method", "Classified rightly", "Top region hits", "Hits within 0.4 s by 1.5 kHz")
 for recipe in sys.argv[1:] or OPTIONS:
     hits = {}
-    for training, starts, hertz in corpora:
+    used = corpora if recipe == "default" else corpora[:-1]
+    for training, starts, hertz in used:
         model, out = study(training, "--recipe", recipe, "--no-audit", "--folds", 2, *OPTIONS[recipe])[0], scratch()
         timed(HEARWHY, "explain", model, *starts, "--out", out, *(f"--method={name}" for name in METHODS[recipe]))
         for each in read_json(out / "explanations.json")["explanations"]:
@@ -62,6 +63,6 @@ for recipe in sys.argv[1:] or OPTIONS:
         row(
             recipe,
             method,
-            f"{len(found)} of {len(TRIALS) * EXPLAINED}",
+            f"{len(found)} of {len(used) * EXPLAINED}",
             *(f"{share:.0%}" for share in np.mean(found, axis=0)),
         )

@@ -30,11 +30,23 @@ def svd():
         relevance = read_json(folder / each["name"] / "results.json")["relevance"]
         phones = relevance["units"]["targets"][-1]["phones"][:4]
         told = ", ".join(f"/{phone['label']}/ {interval(phone['lift'])}" for phone in phones)
-        row(each["name"], *(interval(each["metrics"][name]) for name in ("uar", "auc")), interval(relevance["spread"]), told)
+        row(
+            each["name"],
+            *(interval(each["metrics"][name]) for name in ("uar", "auc")),
+            interval(relevance["spread"]),
+            told,
+        )
     print(results["cases"], results["recipes"][1]["difference"]["uar"])
-    patients = [each | {"label": kind(each["pathology"])} for each in rows if each["pathology"] and kind(each["pathology"])]
+    patients = [
+        each | {"label": kind(each["pathology"])} for each in rows if each["pathology"] and kind(each["pathology"])
+    ]
     results = study(write_manifest(patients), "--recipe", "ast-frozen", "--no-audit", *options)[1]
-    row(f"organic or not, {len(patients)} recordings", *(interval(results["metrics"][name]) for name in ("uar", "auc")), "", "")
+    row(
+        f"organic or not, {len(patients)} recordings",
+        *(interval(results["metrics"][name]) for name in ("uar", "auc")),
+        "",
+        "",
+    )
 
 
 def cry():

@@ -1,4 +1,4 @@
-"""Where AST and ViT put a tone that is planted at a known time; and AST's relevance beside the paper's way of getting it."""
+"""Where AST and ViT put a tone planted at a known time; and the speed of relevance beside the AST paper's way."""
 
 import time
 from pathlib import Path
@@ -25,17 +25,23 @@ random = np.random.default_rng(0)
 
 def sound(first, seconds, start=None):
     """Real speech of this length, with the tone if it has a start."""
-    samples = np.concatenate([soundfile.read(each["file"], dtype="float32")[0] for each in rows[first : first + 1 + int(seconds)]])
+    samples = np.concatenate(
+        [soundfile.read(each["file"], dtype="float32")[0] for each in rows[first : first + 1 + int(seconds)]]
+    )
     samples = samples[: round(seconds * RATE)]
     if start is not None:
         time = np.arange(len(samples)) / RATE
-        samples = samples + np.clip(np.minimum(time - start, start + TONE_S - time) / 0.005, 0, 1) * 2 * samples.std() * np.sin(6000 * np.pi * time)
+        samples = samples + np.clip(
+            np.minimum(time - start, start + TONE_S - time) / 0.005, 0, 1
+        ) * 2 * samples.std() * np.sin(6000 * np.pi * time)
     return Audio(samples.astype(np.float32), RATE)
 
 
 def relevance(model, audio):
     with probing(model.network) as probe:
-        return attribute(probe, [list(model.card.front_end.windows(audio))], [target_for(model.card, 1)], ["gradient-rollout"])[0][0]
+        return attribute(
+            probe, [list(model.card.front_end.windows(audio))], [target_for(model.card, 1)], ["gradient-rollout"]
+        )[0][0]
 
 
 def error_ms(model, audio, start):
@@ -71,10 +77,21 @@ for recipe in ("ast-frozen", "vit-mel"):
     options = ("--encoder", CHECKPOINT, "--tuned-blocks", 0, "--folds", 2, "--no-audit")
     out, results = study(corpus, "--recipe", recipe, *options)
     models[recipe] = model = load_model(Path(out), torch.device("cpu"))
-    errors = np.array([error_ms(model, sound(300 + 3 * index, SECONDS, start), start) for index, start in enumerate(starts)])
+    errors = np.array(
+        [error_ms(model, sound(300 + 3 * index, SECONDS, start), start) for index, start in enumerate(starts)]
+    )
     hits = np.abs(errors) < 1000 * TONE_S
-    figures = (errors[hits].mean(), np.polyfit(starts[hits], errors[hits], 1)[0], error_ms(model, sound(500, 60, 55), 55))
-    row(recipe, results["metrics"]["uar"]["value"], f"{hits.sum()} of {EXPLAINED}", *(f"{each:+.0f}" for each in figures))
+    figures = (
+        errors[hits].mean(),
+        np.polyfit(starts[hits], errors[hits], 1)[0],
+        error_ms(model, sound(500, 60, 55), 55),
+    )
+    row(
+        recipe,
+        results["metrics"]["uar"]["value"],
+        f"{hits.sum()} of {EXPLAINED}",
+        *(f"{each:+.0f}" for each in figures),
+    )
 
 begun = time.perf_counter()
 relevance(models["ast-frozen"], sound(0, SECONDS))

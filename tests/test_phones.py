@@ -33,9 +33,15 @@ def spoken():
 
 @given(st.integers(1, 6), st.integers(0, 999))
 def test_the_best_path_is_the_best_of_all(frames, seed):
-    scores, optional = np.random.default_rng(seed).standard_normal((frames, 5)), np.array([True, False, True, False, True])
+    scores, optional = (
+        np.random.default_rng(seed).standard_normal((frames, 5)),
+        np.array([True, False, True, False, True]),
+    )
     paths = [each for each in itertools.combinations_with_replacement(range(5), frames) if {1, 3} <= set(each)]
-    best, found = max(paths, key=lambda each: scores[range(frames), each].sum(), default=None), best_path(scores, optional)
+    best, found = (
+        max(paths, key=lambda each: scores[range(frames), each].sum(), default=None),
+        best_path(scores, optional),
+    )
     assert best == (None if found is None else tuple(found))
 
 
@@ -45,23 +51,39 @@ def test_words_and_phones_are_found_and_a_wrong_transcript_is_flagged():
     assert not found.doubt and [span.label for span in found.words.spans] == WORDS
     assert np.median(np.abs([span.start for span in found.words.spans] - starts)) < 0.03
     assert [span.label for span in found.phones.spans[:4]] == ["s", "ɛ", "v", "ə"]
-    for text, language, doubt in (("all dogs go to war on a Monday", "en", "does not fit"), ("?!", "en", "no words"), (TEXT * 20, "en", "more phones"), (TEXT, "zz", "no pronunciation")):
+    for text, language, doubt in (
+        ("all dogs go to war on a Monday", "en", "does not fit"),
+        ("?!", "en", "no words"),
+        (TEXT * 20, "en", "more phones"),
+        (TEXT, "zz", "no pronunciation"),
+    ):
         assert doubt in align(audio, text, language).doubt
 
 
 @needs_shared
 def test_real_english_is_aligned_and_real_german_passes():
-    marked = [s for s in read_textgrid(SHARED / "aligned" / "acoustic_corpus.TextGrid")["words"].spans if s.label != "sil"]
-    found = align(speech_only(read_audio(SHARED / "aligned" / "acoustic_corpus.wav", rate=RATE)), " ".join(s.label for s in marked), "en")
+    marked = [
+        s for s in read_textgrid(SHARED / "aligned" / "acoustic_corpus.TextGrid")["words"].spans if s.label != "sil"
+    ]
+    found = align(
+        speech_only(read_audio(SHARED / "aligned" / "acoustic_corpus.wav", rate=RATE)),
+        " ".join(s.label for s in marked),
+        "en",
+    )
     assert np.median([abs(a.start - b.start) for a, b in zip(found.words.spans, marked, strict=True)]) <= 0.03
     rows = read_rows(SHARED / "svd" / "manifest.csv")[::50]
-    assert sum(bool(align(speech_only(read_audio(SHARED / "svd" / r["file"])), r["transcript"], "de").doubt) for r in rows) <= 1
+    assert (
+        sum(bool(align(speech_only(read_audio(SHARED / "svd" / r["file"])), r["transcript"], "de").doubt) for r in rows)
+        <= 1
+    )
 
 
 def test_lift_is_corrected_for_duration():
     tier, relevance = Tier("phones", (Span(0, 0.8, "long"), Span(0.8, 1, "short"))), np.ones((4, 100))
     relevance[:, 80:] = 2
-    long, short = aligned_relevance(Alignment(tier, tier), "textgrid", relevance, Axis(np.arange(100) / 100 + 0.005, "s")).phones
+    long, short = aligned_relevance(
+        Alignment(tier, tier), "textgrid", relevance, Axis(np.arange(100) / 100 + 0.005, "s")
+    ).phones
     assert (long.share, short.share, short.lift / long.lift) == pytest.approx((2 / 3, 1 / 3, 2), abs=1e-3)
     assert (spread(np.ones((4, 5))), spread(np.eye(10)), spread(-np.ones((2, 2)))) == (1, 0.1, None)
 
@@ -74,7 +96,10 @@ def test_explain_tells_phones_and_leaves_out_a_doubtful_alignment(trained, tmp_p
     assert {"words", "phones"} <= set(read_textgrid(tmp_path / "why" / explanation.textgrid))
     wrong = hearwhy.explain(trained, path, transcript="all dogs go to war on a Monday", language="en")
     assert not wrong.explanations[0].alignment.phones and "not told by phone" in wrong.page
-    for options, cause in (({"transcript": TEXT}, "--language"), ({"transcript": TEXT, "language": "../x"}, "no pronunciation")):
+    for options, cause in (
+        ({"transcript": TEXT}, "--language"),
+        ({"transcript": TEXT, "language": "../x"}, "no pronunciation"),
+    ):
         with pytest.raises(InputError, match=cause):
             hearwhy.explain(trained, path, **options)
 

@@ -190,7 +190,9 @@ def test_recipes_train_save_and_explain(vit, tmp_path):
     result = hearwhy.study(tmp_path / "corpus", tmp_path / "run", recipe=recipes, **options)
     studies, rows = result.studies, read_rows(result.folder / "cases.csv")
     only_second = [row["prediction_ast-frozen"] != row["label"] == row["prediction_vit-gfcc"] for row in rows]
-    assert [row["case_vit-gfcc"] == "B" for row in rows] == only_second and result.cases[1].recordings["B"] == sum(only_second)
+    assert [row["case_vit-gfcc"] == "B" for row in rows] == only_second and result.cases[1].recordings["B"] == sum(
+        only_second
+    )
     assert "ast-finetuned: gradient-rollout" in (result.folder / "examples.html").read_text(encoding="utf-8")
     assert [read_json(each.model / "card.json")["network"]["frozen_blocks"] for each in studies.values()] == [2, 1, 1]
     assert all(each.learning[0].training_loss[-1] < each.learning[0].training_loss[0] for each in studies.values())

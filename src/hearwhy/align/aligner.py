@@ -31,7 +31,9 @@ CEPSTRUM_WEIGHT = 0.25
 PAUSE_DB, PAUSE_SOFTNESS_DB, PAUSE_SCORE = -25.0, 4.0, 0.3
 MOST_CELLS = 200_000_000
 DOUBTFUL_BELOW = 0.66
-ALL_SOUNDS = "which huge beige cow thought my father should bring good soup and very thin toy cheese off please no red yes sir"
+ALL_SOUNDS = (
+    "which huge beige cow thought my father should bring good soup and very thin toy cheese off please no red yes sir"
+)
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 
 
@@ -75,7 +77,10 @@ def align(speech: Audio, transcript: str, language: str) -> Alignment:
     fit = _fit(np.hstack([scores[:, ~is_pause], any_phone]), scores[np.arange(len(path)), path], level > PAUSE_DB)
     frames = reading.phone_of[path]
     spans = [_span(speech, np.flatnonzero(frames == index), name) for index, (_, name) in enumerate(reading.phones)]
-    own = [[span for span, (at, _) in zip(spans, reading.phones, strict=True) if at == index] for index in range(len(words))]
+    own = [
+        [span for span, (at, _) in zip(spans, reading.phones, strict=True) if at == index]
+        for index in range(len(words))
+    ]
     return Alignment(
         Tier("words", tuple(Span(each[0].start, each[-1].end, word) for each, word in zip(own, words, strict=True))),
         Tier("phones", tuple(spans)),
@@ -103,15 +108,26 @@ def _reading(words: tuple[str, ...], language: str) -> _Reading:
     phones = [(index, phone.label) for index, word in enumerate(words) for phone in say(word, language).phones]
     templates = _unit(np.mean([_templates(words, language, voice) for voice in VOICES], axis=0))
     starts = PARTS * np.searchsorted([word for word, _ in phones], np.arange(len(words) + 1))
-    return _Reading(np.insert(templates, starts, 0, axis=0), np.insert(np.arange(len(phones)).repeat(PARTS), starts, -1), phones)
+    return _Reading(
+        np.insert(templates, starts, 0, axis=0), np.insert(np.arange(len(phones)).repeat(PARTS), starts, -1), phones
+    )
 
 
 def _templates(words: Sequence[str], language: str, voice: str) -> Array:
     spoken = [say(word, language, voice) for word in words]
     features, _ = _heard(Audio(np.concatenate([each.audio.samples for each in spoken]), RATE))
     starts = np.cumsum([0, *(each.audio.duration for each in spoken)])
-    edges = np.array([start + np.linspace(p.start, p.end, PARTS + 1) for each, start in zip(spoken, starts, strict=False) for p in each.phones])
-    first, last = (np.round(each.ravel() / FRAME_S).astype(int).clip(max=len(features) - 1) for each in (edges[:, :-1], edges[:, 1:]))
+    edges = np.array(
+        [
+            start + np.linspace(p.start, p.end, PARTS + 1)
+            for each, start in zip(spoken, starts, strict=False)
+            for p in each.phones
+        ]
+    )
+    first, last = (
+        np.round(each.ravel() / FRAME_S).astype(int).clip(max=len(features) - 1)
+        for each in (edges[:, :-1], edges[:, 1:])
+    )
     return np.array([features[a : max(a + 1, b)].mean(axis=0) for a, b in zip(first, last, strict=True)])
 
 
@@ -122,7 +138,9 @@ def _heard(speech: Audio) -> tuple[Array, Array]:
     layers = []
     for views in windows:
         states = torch.stack(encoder(collate([views], torch.device("cpu"))))[list(LAYERS), 0]
-        doubled = torch.stack([states, (states + torch.cat([states[:, 1:], states[:, -1:]], dim=1)) / 2], dim=2).flatten(1, 2)
+        doubled = torch.stack(
+            [states, (states + torch.cat([states[:, 1:], states[:, -1:]], dim=1)) / 2], dim=2
+        ).flatten(1, 2)
         layers.append(doubled[:, : views["spectrogram"].values.shape[1]].numpy())
     power = 10 ** (np.hstack([views["spectrogram"].values for views in windows]) / 10)
     level = decibels(power.sum(axis=0))
@@ -130,7 +148,9 @@ def _heard(speech: Audio) -> tuple[Array, Array]:
     cepstrum = fft.dct(decibels(mel_filters(40) @ power), norm="ortho", axis=0)[:13].T
     parts = [_unit(_centred(each, level > PAUSE_DB)) for each in (*np.concatenate(layers, axis=1), cepstrum)]
     weights = [(1 - CEPSTRUM_WEIGHT) / len(LAYERS)] * len(LAYERS) + [CEPSTRUM_WEIGHT]
-    return np.hstack([np.sqrt(weight) * part for weight, part in zip(weights, parts, strict=True)], dtype=np.float32), level
+    return np.hstack(
+        [np.sqrt(weight) * part for weight, part in zip(weights, parts, strict=True)], dtype=np.float32
+    ), level
 
 
 def _centred(values: Array, loud: Array) -> Array:

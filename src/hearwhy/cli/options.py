@@ -28,7 +28,9 @@ Task = Annotated[
         help="vowel, speech, naming, cry, pa, ta, ka, pataka or ddk, where the manifest names none.",
     ),
 ]
-Language = Annotated[str | None, Option(metavar="CODE", help="Of the transcripts, such as en or de: tells relevance by phone.")]
+Language = Annotated[
+    str | None, Option(metavar="CODE", help="Of the transcripts, such as en or de: tells relevance by phone.")
+]
 Sex = Annotated[str | None, Option(metavar="S", help="f or m, where the manifest gives none.")]
 Rater = Annotated[
     Path | None, Option(metavar="MODEL", help="A model of the intelligibility recipe, to rate what has no rating.")

@@ -7,12 +7,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 import hearwhy
-from hearwhy.cli.options import Language
 from hearwhy.cli.options import (
     Channel,
     Device,
     Folder,
     Inputs,
+    Language,
     Model,
     Overwrite,
     Rater,
@@ -110,7 +110,9 @@ def explain(
     target: Annotated[
         str | None, Option(metavar="CLASS", help="The class to explain, if not the predicted one.")
     ] = None,
-    transcript: Annotated[str | None, Option(metavar="TEXT", help="What is said, where the manifest does not tell.")] = None,
+    transcript: Annotated[
+        str | None, Option(metavar="TEXT", help="What is said, where the manifest does not tell.")
+    ] = None,
     language: Language = None,
     task: Task = None,
     sex: Sex = None,

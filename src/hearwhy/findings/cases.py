@@ -21,7 +21,12 @@ class CaseCounts(Record, frozen=True):
 def cases(design: Design, first: Array, second: Array) -> Array:
     """Each recording's letter, from two sets of predicted classes."""
     letters = {rights: letter for letter, rights in CASES.items()}
-    return np.array([letters[pair] for pair in zip((first == design.truth).tolist(), (second == design.truth).tolist(), strict=True)])
+    return np.array(
+        [
+            letters[pair]
+            for pair in zip((first == design.truth).tolist(), (second == design.truth).tolist(), strict=True)
+        ]
+    )
 
 
 def case_examples(design: Design, letters: Array) -> list[int]:

@@ -126,7 +126,10 @@ def explain_clips(
                 "regions": regions,
                 "empty": not regions,
             }
-            found |= {"spread": spread(relevance), "alignment": marks and aligned_relevance(*marks, relevance, each.axes[1])}
+            found |= {
+                "spread": spread(relevance),
+                "alignment": marks and aligned_relevance(*marks, relevance, each.axes[1]),
+            }
             explained[each.method] = Explained(
                 Explanation(**about | found, method=each.method), speech, each, relevance
             )

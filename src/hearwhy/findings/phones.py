@@ -79,7 +79,9 @@ def alignment_of(recording: Recording, speech: Audio) -> tuple[Alignment, Litera
     return align(speech, recording.columns["transcript"], recording.columns["language"]), "aligner"
 
 
-def aligned_relevance(alignment: Alignment, source: Literal["aligner", "textgrid"], relevance: Array, time: Axis) -> Aligned:
+def aligned_relevance(
+    alignment: Alignment, source: Literal["aligner", "textgrid"], relevance: Array, time: Axis
+) -> Aligned:
     if alignment.doubt:
         return Aligned(source=source, doubt=alignment.doubt)
     edges, gathered = time.edges, np.append(0, relevance.clip(min=0).sum(axis=0).cumsum(dtype=float))
@@ -90,7 +92,9 @@ def aligned_relevance(alignment: Alignment, source: Literal["aligner", "textgrid
         lift = share * np.ptp(edges) / (end - start) if end > start else 0
         return Unit(label=span.label, start=span.start, end=span.end, share=rounded(share), lift=rounded(lift))
 
-    return Aligned(source=source, words=tuple(map(unit, alignment.words.spans)), phones=tuple(map(unit, alignment.phones.spans)))
+    return Aligned(
+        source=source, words=tuple(map(unit, alignment.words.spans)), phones=tuple(map(unit, alignment.phones.spans))
+    )
 
 
 def spread(relevance: Array) -> float | None:
@@ -111,7 +115,9 @@ def corpus_units(found: Sequence[tuple[str, Aligned]], seed: int) -> CorpusUnits
         own = [each for name, each in usable if name == target]
         if len(own) >= SMALLEST_GROUP:
             phones = _summaries([each.phones for each in own], seed)
-            words = _summaries([[u.model_copy(update={"label": spelling_key(u.label)}) for u in each.words] for each in own], seed)
+            words = _summaries(
+                [[u.model_copy(update={"label": spelling_key(u.label)}) for u in each.words] for each in own], seed
+            )
             targets.append(TargetUnits(target=target, speakers=len(own), phones=phones, words=words))
     return CorpusUnits(aligned=len(usable), doubtful=len(found) - len(usable), targets=targets)
 
@@ -121,9 +127,15 @@ def _summaries(recordings: Sequence[Sequence[Unit]], seed: int) -> list[UnitSumm
     for units in recordings:
         for label in dict.fromkeys(each.label for each in units):
             own = [each for each in units if each.label == label]
-            lifts[label].append(np.average([each.lift for each in own], weights=[each.end - each.start + 1e-6 for each in own]))
+            lifts[label].append(
+                np.average([each.lift for each in own], weights=[each.end - each.start + 1e-6 for each in own])
+            )
     summaries = [
-        UnitSummary(label=label, speakers=len(own), lift=Estimate.of(mean(resample_speakers(np.arange(len(own)), seed), np.array(own))))
+        UnitSummary(
+            label=label,
+            speakers=len(own),
+            lift=Estimate.of(mean(resample_speakers(np.arange(len(own)), seed), np.array(own))),
+        )
         for label, own in lifts.items()
         if len(own) >= SMALLEST_GROUP
     ]
@@ -141,7 +153,11 @@ def _marked(recording: Recording) -> Alignment | None:
         # The Montreal Forced Aligner writes "<speaker> - words" where a file has several speakers.
         names = [name for name in tiers if name.endswith(f" - {kind}")]
         names = [kind, f"{spelling_key(recording.speaker)} - {kind}", *(names if len(names) == 1 else ())]
-        spans = next((tiers[name] for name in names if name in tiers), nothing).between(recording.start, recording.end).spans
+        spans = (
+            next((tiers[name] for name in names if name in tiers), nothing)
+            .between(recording.start, recording.end)
+            .spans
+        )
         return Tier(kind, tuple(span for span in spans if span.label.lower() not in PAUSES))
 
     words, phones = tier("words"), tier("phones")

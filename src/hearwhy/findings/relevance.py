@@ -9,11 +9,11 @@ from hearwhy.core.audio import Array
 from hearwhy.core.stft import RATE
 from hearwhy.findings.anonymity import SMALLEST_GROUP
 from hearwhy.findings.explanation import Explained
-from hearwhy.findings.records import Estimate, Record, rounded
 from hearwhy.findings.phones import CorpusUnits, corpus_units
-from hearwhy.training.metrics import mean, resample_speakers
+from hearwhy.findings.records import Estimate, Record, rounded
 from hearwhy.model.masking import BAND_EDGES_HZ
 from hearwhy.model.model import Decisions
+from hearwhy.training.metrics import mean, resample_speakers
 from hearwhy.training.validation import Design
 
 PROFILED = 16  # recordings in all, or five for each class where that is more
@@ -42,7 +42,9 @@ class CorpusRelevance(Record, frozen=True):
     units: CorpusUnits | None
 
 
-def sample_rows(design: Design, decisions: Decisions, profiled: int = PROFILED) -> tuple[list[int], list[int], list[int]]:
+def sample_rows(
+    design: Design, decisions: Decisions, profiled: int = PROFILED
+) -> tuple[list[int], list[int], list[int]]:
     """Recordings to show (right ones from each class in turn, then a mistake), further ones, and all the right ones."""
     truth, predicted = design.truth, decisions.predicted
     if design.outcome.is_number:
@@ -86,7 +88,9 @@ def corpus_relevance(right: Sequence[Explained], shown: Sequence[Explained], sho
         profiles=profiles,
         faithfulness=overall,
         tested=len(tests),
-        spread=Estimate.of(mean(resample_speakers(np.arange(len(spreads)), 0), spreads)) if len(spreads) >= SMALLEST_GROUP else None,
+        spread=Estimate.of(mean(resample_speakers(np.arange(len(spreads)), 0), spreads))
+        if len(spreads) >= SMALLEST_GROUP
+        else None,
         units=corpus_units([(each.target, each.alignment) for each in told if each.alignment and not each.empty], 0),
     )
 

@@ -22,7 +22,9 @@ def tell_corpus_units(found: CorpusUnits | None) -> str:
     for each in found.targets:
         marks, units = ("/{}/", each.phones) if each.phones else ("“{}”", each.words)
         clear = [f"{marks.format(unit.label)} ({unit.lift.value:.1f}×)" for unit in units if unit.lift.low > 1][:TOLD]
-        relies = f"relies most on {joined(clear)}" if clear else "relies on no sound clearly more than its length explains"
+        relies = (
+            f"relies most on {joined(clear)}" if clear else "relies on no sound clearly more than its length explains"
+        )
         parts.append(f"For “{each.target}”, the model {relies}.")
     doubts = f"{counted(found.doubtful, 'doubtful alignment')} of {found.aligned + found.doubtful} had no say."
     return sentences(*parts, doubts * bool(found.doubtful))

@@ -16,7 +16,9 @@ def study_page(findings: StudyFindings, words: StudyWords) -> str:
 def comparison_page(
     findings: ComparisonFindings, finding: str, studies: Mapping[str, StudyFindings], verdicts: Mapping[str, str]
 ) -> str:
-    return render("comparison.html", comparison=findings, finding=finding, studies=studies, verdicts=verdicts, figures=figures)
+    return render(
+        "comparison.html", comparison=findings, finding=finding, studies=studies, verdicts=verdicts, figures=figures
+    )
 
 
 def segmenter_page(findings: SegmenterFindings, finding: str) -> str:

@@ -40,7 +40,9 @@ def write_cases(evaluations: Mapping[str, Evaluation], setting: Setting, stage: 
         return found, replace(tell_explanation(found.explanation, design.outcome), model=name, case=case)
 
     chosen = case_examples(design, letters[second])
-    shown = [[explained(row, first), explained(row, second)] for row in tracked(chosen, "Comparing examples", len(chosen))]
+    shown = [
+        [explained(row, first), explained(row, second)] for row in tracked(chosen, "Comparing examples", len(chosen))
+    ]
     (stage / "examples.html").write_text(exhibits_page(shown, simulated=own.findings.simulated), encoding="utf-8")
     return [
         CaseCounts(first=first, second=name, recordings={letter: int((found == letter).sum()) for letter in CASES})

@@ -70,13 +70,14 @@ def evaluate(pipeline: Pipeline, setting: Setting) -> Evaluation:
         audited = audit(design, decisions, scores.headline, setting.trials)
         warnings += confound_notices(audited, design, scores.headline)
         cues = {trial.cue.title: trial.as_single_value for trial in setting.trials}
-        titles = [*(s.title for s in audited.confounds), *(s.title for s in audited.shortcuts if s.source == "metadata")]
+        titles = [
+            *(s.title for s in audited.confounds),
+            *(s.title for s in audited.shortcuts if s.source == "metadata"),
+        ]
         shown = [cues[title] for title in dict.fromkeys(titles)][:MOST_COLOURINGS]
         # A trained network has sorted its training recordings by label, so only one fold's tested ones are mapped.
         mapper, rows = (model, np.arange(len(said))) if learner.closed_form else (models[0], design.splits[0][1])
-        embedding_map = map_embeddings(
-            design, rows, learner.embeddings(mapper, rows), shown
-        )
+        embedding_map = map_embeddings(design, rows, learner.embeddings(mapper, rows), shown)
     contest = hold_contest(setting, models, decisions, recipe.contest)
     learned = {
         "cautions": tuple(each.code for each in warnings),

@@ -11,7 +11,14 @@ from hearwhy.findings.explanation import Explained, explain_clips
 from hearwhy.findings.measure_evidence import CorpusMeasures, corpus_measures
 from hearwhy.findings.phones import can_align
 from hearwhy.findings.prediction import Prediction
-from hearwhy.findings.relevance import PROFILED, PROFILED_WITH_PHONES, CorpusRelevance, corpus_relevance, sample_rows, sample_speakers
+from hearwhy.findings.relevance import (
+    PROFILED,
+    PROFILED_WITH_PHONES,
+    CorpusRelevance,
+    corpus_relevance,
+    sample_rows,
+    sample_speakers,
+)
 from hearwhy.model.model import Decisions, Model
 from hearwhy.workflows.progress import tracked
 from hearwhy.workflows.recipe_tables import ContestSection

@@ -15,5 +15,7 @@ def with_transcripts(recordings: Sequence[Recording], transcript: str | None, la
     if transcript and not all("language" in each.columns for each in described):
         raise InputError("--transcript needs --language, such as en or de, to know how the words sound.")
     if language and not any("transcript" in each.columns for each in described):
-        raise InputError("--language is for aligning transcripts, and there are none. Add a `transcript` column, or --transcript.")
+        raise InputError(
+            "--language is for aligning transcripts, and there are none. Add a `transcript` column, or --transcript."
+        )
     return described
