@@ -16,7 +16,7 @@ from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.model import Model
 from hearwhy.networks import wav2vec
 from hearwhy.networks.base import Network
-from hearwhy.networks.checkpoints import reading
+from hearwhy.networks.checkpoints import can_be_had, reading
 from hearwhy.networks.foreign import Foreign, load_waveform_classifier
 from hearwhy.networks.kinds import seeded
 from hearwhy.networks.patch_checkpoints import AST, load_ast_classifier
@@ -25,6 +25,11 @@ LONGEST_S = 30.0
 
 
 def load_foreign(checkpoint: str, device: torch.device) -> Model:
+    if not can_be_had(checkpoint):
+        raise InputError(
+            f"{checkpoint} is not a hearwhy model, nor a Hugging Face checkpoint that can be downloaded. Name the "
+            "model/ folder that `hearwhy study` wrote, or check the name and the connection."
+        )
     with reading(checkpoint, (AST, "whisper", *wav2vec.MODEL_TYPES)) as config, seeded(0):
         if not any(
             name.endswith(("AudioClassification", "SequenceClassification"))

@@ -56,10 +56,13 @@ def reading(checkpoint: str, types: Sequence[str]) -> Iterator[dict[str, Any]]:
         raise InputError(f"The encoder '{checkpoint}' is damaged or incomplete ({error}). Fetch it again.") from None
 
 
+def can_be_had(checkpoint: str) -> bool:
+    return _fetch(checkpoint, "config.json") is not None
+
+
 def preprocessing(checkpoint: str) -> dict[str, Any]:
     """How its inputs were prepared, as far as it says."""
-    name = "preprocessor_config.json"
-    path = _find(checkpoint, name, download=False) or _find(checkpoint, name, download=True)
+    path = _fetch(checkpoint, "preprocessor_config.json")
     return _read_json(path) if path else {}
 
 
@@ -81,7 +84,7 @@ def weight_files(checkpoint: str) -> list[Path]:
 
 
 def _required(checkpoint: str, name: str) -> Path:
-    path = _find(checkpoint, name, download=False) or _find(checkpoint, name, download=True)
+    path = _fetch(checkpoint, name)
     if path is None:
         raise InputError(
             f"The encoder '{checkpoint}' cannot be downloaded, and is not a folder that holds {name}. Check the name "
@@ -89,6 +92,10 @@ def _required(checkpoint: str, name: str) -> Path:
             "--recipe measures needs no download."
         )
     return path
+
+
+def _fetch(checkpoint: str, name: str) -> Path | None:
+    return _find(checkpoint, name, download=False) or _find(checkpoint, name, download=True)
 
 
 def _find(checkpoint: str, name: str, *, download: bool) -> Path | None:
