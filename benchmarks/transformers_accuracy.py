@@ -2,7 +2,19 @@
 
 import sys
 
+import torch
 from common import header, manifest, read_json, row, study, write_manifest
+
+from hearwhy.corpora.corpus import read_corpus
+from hearwhy.corpora.labels import find_outcome
+from hearwhy.findings.scores import score
+from hearwhy.findings.screening import screen_all
+from hearwhy.training.validation import fit_each, out_of_fold
+from hearwhy.workflows.learners import learner_for
+from hearwhy.workflows.pipelines import load_pipeline
+from hearwhy.workflows.plan import Plan
+from hearwhy.workflows.recipe import amended, load_recipe
+from hearwhy.workflows.setting import prepare
 
 CHECKPOINT = ("--encoder", "google/vit-base-patch16-224")
 VIEWS = ("spectrogram", "mel", "waveform", "chroma", "mfcc", "gfcc", "tempogram")
@@ -50,12 +62,22 @@ def svd():
 
 
 def cry():
+    """The folds and scores of a study with the seven recipes, without the explanations that would double its time."""
     rows = [each for each in {each["speaker"]: each for each in manifest("cry")}.values() if each["age_group"]]
-    options = ("--label", "age_group", "--tuned-blocks", 0, "--folds", 3, "--no-audit")
-    results = study(write_manifest(rows), *(f"--recipe=vit-{view}" for view in VIEWS), *options)[1]
-    header(f"cry, {len(rows)} recordings", "UAR", "AUC")
-    for each in results["recipes"]:
-        row(each["name"], *(interval(each["metrics"][name]) for name in ("uar", "auc")))
+    corpus = read_corpus(write_manifest(rows))
+    outcome = find_outcome(corpus, "age_group", regression=None, positive=None)
+    plan = Plan(corpus, None, outcome, 5, 0, (), (), False, 0)
+    setting = prepare(plan, screen_all(corpus.recordings))
+    design = setting.design
+    header(f"cry, {len(design.truth)} recordings", "UAR", "AUC")
+    for view in VIEWS:
+        recipe = amended(
+            amended(load_recipe(f"vit-{view}")[1], "network", tuned_blocks=0), "training", learning_rate=1e-3
+        )
+        learner = learner_for(load_pipeline(view, recipe, plan, torch.device("cpu")), outcome, setting.cohort.clips, 0)
+        fits = list(fit_each(learner, design, [trained for trained, _ in design.splits], None))
+        found = score(outcome, design.truth, out_of_fold(learner, design, fits), design.groups, design.resamples)
+        row(view, *(f"{found.metrics[name]}" for name in ("uar", "auc")))
 
 
 for part in sys.argv[1:] or ["svd", "cry"]:

@@ -196,6 +196,7 @@ def test_recipes_train_save_and_explain(vit, tmp_path):
     assert "ast-finetuned: gradient-rollout" in (result.folder / "examples.html").read_text(encoding="utf-8")
     assert [read_json(each.model / "card.json")["network"]["frozen_blocks"] for each in studies.values()] == [2, 1, 1]
     assert all(each.learning[0].training_loss[-1] < each.learning[0].training_loss[0] for each in studies.values())
+    assert read_json(studies["vit-gfcc"].model / "card.json")["front_end"]["window_s"] <= 2
     (explanation,) = hearwhy.explain(studies["vit-gfcc"], phrase(999), tmp_path / "why").explanations
     assert explanation.method == "gradient-rollout" and explanation.regions[0].low_hz is None
     assert np.load(tmp_path / "why" / explanation.map)["rows"].tolist() == list(range(20))

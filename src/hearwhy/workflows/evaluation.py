@@ -1,5 +1,6 @@
 """One recipe through a study: fitted, scored, audited, stressed and explained."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -121,12 +122,19 @@ def versions() -> dict[str, str]:
 
 def _named(model: Model, pipeline: Pipeline, setting: Setting) -> Model:
     rater, recipe = pipeline.rater, pipeline.recipe
-    about = {"recipe": pipeline.name, "vote": recipe.vote and not model.card.outcome.is_number}
+    about: dict[str, object] = {"recipe": pipeline.name, "vote": recipe.vote and not model.card.outcome.is_number}
     about |= {
         "has_rater": bool(rater),
         "simulated": setting.cohort.simulated
         or any(card.simulated for card in (pipeline.start, rater and rater.card) if card),
     }
+    if recipe.network.kind == "vit":
+        # A window longer than any it was trained on would be squeezed into the picture as none of those was.
+        longest, front_end = (
+            math.ceil(max(clip.quality.speech_s for clip in setting.cohort.clips)),
+            model.card.front_end,
+        )
+        about["front_end"] = front_end.model_copy(update={"window_s": min(front_end.window_s, float(longest))})
     return replace(model, card=model.card.model_copy(update=about), rater=rater)
 
 
