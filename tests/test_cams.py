@@ -16,6 +16,7 @@ from hearwhy.attribution.probe import probing
 from hearwhy.attribution.randomisation import likeness, randomised
 from hearwhy.attribution.regions import find_regions, smoothed
 from hearwhy.attribution.target import Target, target_for
+from hearwhy.audio.simulate import Voice, vowel
 from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Utterance
 from hearwhy.findings.contest import decide_contest
@@ -126,12 +127,15 @@ class ToneDetector(Network):
     def from_features(self, features):
         image = torch.nn.functional.avg_pool2d(features["mel"][:, None], 4, ceil_mode=True)
         high = torch.linspace(0, 1, image.shape[2])[:, None] > 0.7
-        return self.dropout(self.relu(torch.cat([image * high, (image + 43) / 1000], dim=1)).mean(dim=(2, 3)))
+        return self.dropout(self.relu(torch.cat([(image + 25) * high, (image + 43) / 1000], dim=1)).mean(dim=(2, 3)))
 
 
 @pytest.mark.parametrize("method", CAMS)
 def test_every_cam_puts_a_cue_on_its_second_and_hertz(method):
-    (found,) = explained(ToneDetector().requires_grad_(False), method, [list(FrontEnd(view="mel").windows(CUED))])
+    audio = vowel(Voice(), 1, name="u").audio
+    for hertz in range(2600, 3600, 200):  # ED-GCAM's median would wipe out a single tone
+        audio = with_tone(audio, 0.5, hertz)
+    (found,) = explained(ToneDetector().requires_grad_(False), method, [list(FrontEnd(view="mel").windows(audio))])
     top = find_regions(smoothed(found), found.axes, top_hz=8000)[0]
     assert (top.start + top.end) / 2 == pytest.approx(0.575, abs=0.03) and 2000 < top.low_hz < 3000 < top.high_hz < 4200
 
