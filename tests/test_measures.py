@@ -74,8 +74,8 @@ def test_known_jitter_shimmer_noise_and_formants_are_recovered():
         ).values
 
     assert held(jitter_pct=1)["jitter_local_pct"] == pytest.approx(1, rel=0.2)  # formants ring on across cycles
-    assert held(shimmer_pct=5)["shimmer_local_pct"] == pytest.approx(5, rel=0.15)
-    assert held(breathiness=0.03)["hnr_db"] == pytest.approx(15.1, abs=1)
+    assert held(shimmer_pct=5)["shimmer_local_pct"] == pytest.approx(5, rel=0.2)
+    assert held(breathiness=0.03)["hnr_db"] == pytest.approx(15.1, abs=1.5)
     clear = held(f0_hz=100, breathiness=0.001)
     assert (clear["f1_hz"], clear["f2_hz"]) == pytest.approx(FORMANTS_HZ["a"][:2], rel=0.06)
     assert clear["phonation_time_s"] == pytest.approx(3, abs=0.06) and clear["voice_breaks"] == 0

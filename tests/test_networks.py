@@ -79,7 +79,7 @@ def test_padding_changes_nothing_and_gradients_reach_the_spectrogram(checkpoint)
     np.testing.assert_allclose(list(embed(network, windows)), alone, atol=2e-3)
     inputs = collate(windows[0], CPU)
     (gradient,) = torch.autograd.grad(
-        network(inputs | {"spectrogram": inputs["spectrogram"].requires_grad_()})[0, 0], inputs["spectrogram"]
+        network.embed(inputs | {"spectrogram": inputs["spectrogram"].requires_grad_()})[0, 0], inputs["spectrogram"]
     )
     assert gradient.isfinite().all() and gradient.abs().sum() > 0
 
