@@ -141,6 +141,12 @@ def test_known_trains_give_their_syllables_and_rate(per_second, trouble):
     assert found.f1 == 1 and found.rate_error < 0.02
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_short_closure_in_a_slow_train_parts_its_syllables(seed):
+    audio, truth = ddk_train(Voice(), "ka", Pace(1.1, 18, irregularity=0.25, closure_db=18), seed=seed)
+    assert agreement(measured(audio, "ka").segments, truth.spans).f1 == 1
+
+
 def test_slowing_fading_and_pauses_of_a_train():
     values = measured(ddk_train(Voice(), "ta", Pace(6, 30, 0, slowing=0.3, fading_db=12))[0], "ta").values
     assert (values["ddk_slowing_pct"], values["ddk_fading_db"]) == pytest.approx((20, 8.7), rel=0.15)

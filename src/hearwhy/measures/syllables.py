@@ -11,6 +11,7 @@ from hearwhy.measures.envelope import STEP_S, Envelope
 PROMINENCE_DB, SPEECH_PROMINENCE_DB = 3.0, 2.0
 QUIETEST_DB = -40.0
 VOICED_FROM = 0.4
+AROUND_PEAK = (-4, 0, 4)  # steps; one rough cycle must not make a vowel a breath
 WEAK_DB, WEAK_UNVOICED_DB = 18.0, 7.0  # a hump this far under its neighbours is no syllable
 NEIGHBOURS = 2
 EDGE_DB = 20.0
@@ -18,8 +19,9 @@ FASTEST_S = 0.075
 RISE_STEPS, RISE_WITHIN_DB, BURST_DB = 3, 10.0, 7.0  # a burst rises this much in 15 ms, near its top
 CLEAR_CLOSURE = 0.38  # of the usual one's area
 LONGEST_BEATS = 1.25
-BREATH_S = 0.4
+BREATH_S, BREATH_UNDER_DB = 0.4, 3.0
 FULL_CLOSURE_DB = 25.0
+LONG_CLOSURE = 1.2  # in dB times seconds: so much parts two syllables at any pace
 STRAY_BEATS = 1.6
 RELEASE_DB, RELEASE_WITHIN = 10.0, 0.4  # under both neighbours, and as a share of the way between them
 
@@ -27,12 +29,12 @@ RELEASE_DB, RELEASE_WITHIN = 10.0, 0.4  # under both neighbours, and as a share 
 def find_syllables(audio: Audio) -> Tier:
     """For a train of like syllables, as in DDK. One that is reduced to a whisper counts if it keeps the beat."""
     envelope = Envelope.of(audio)
-    levels, (peaks, periodicity) = envelope.levels, _humps(envelope, PROMINENCE_DB)
+    levels, peaks = envelope.levels, _humps(envelope, PROMINENCE_DB)
     if not len(peaks):
         return Tier("syllables", ())
-    is_voiced = periodicity >= min(VOICED_FROM, 0.75 * np.median(periodicity))
-    is_breath = ~is_voiced & _swells(levels, peaks) & _has_room(peaks, peaks[is_voiced])
-    kept = (levels[peaks] > _level_around(levels, peaks) - WEAK_DB) & ~is_breath
+    periodicity = np.median([[envelope.periodicity(peak + step) for step in AROUND_PEAK] for peak in peaks], axis=1)
+    is_voiced = _voiced(periodicity)
+    kept = (levels[peaks] > _level_around(levels, peaks) - WEAK_DB) & ~_breaths(levels, peaks, periodicity)
     tops = [top for train in _trains(peaks[kept]) for top in _unreleased(levels, _joined(levels, train.tolist()))]
     edges, voiced = _edges(levels, tops), peaks[is_voiced]
     spans = (
@@ -45,17 +47,32 @@ def find_syllables(audio: Audio) -> Tier:
 
 def count_nuclei(envelope: Envelope) -> int:
     """For running speech, whose syllables are too unlike to be judged by each other."""
-    peaks, periodicity = _humps(envelope, SPEECH_PROMINENCE_DB)
+    peaks = _humps(envelope, SPEECH_PROMINENCE_DB)
     if not len(peaks):
         return 0
-    allowed = np.where(periodicity >= min(VOICED_FROM, 0.75 * np.median(periodicity)), WEAK_DB, WEAK_UNVOICED_DB)
+    allowed = np.where(_voiced(np.array(list(map(envelope.periodicity, peaks)))), WEAK_DB, WEAK_UNVOICED_DB)
     nuclei = peaks[envelope.levels[peaks] > _level_around(envelope.levels, peaks) - allowed]
     return len(nuclei) - int(np.sum(np.diff(nuclei) * STEP_S < FASTEST_S))
 
 
-def _humps(envelope: Envelope, prominence_db: float) -> tuple[Array, Array]:
-    peaks = [peak for peak in envelope.humps(prominence_db) if envelope.levels[peak] > QUIETEST_DB]
-    return np.array(peaks, dtype=int), np.array([envelope.periodicity(peak) for peak in peaks])
+def _humps(envelope: Envelope, prominence_db: float) -> Array:
+    return np.array([peak for peak in envelope.humps(prominence_db) if envelope.levels[peak] > QUIETEST_DB], dtype=int)
+
+
+def _voiced(periodicity: Array) -> Array:
+    """In a voice that is hardly periodic, the humps that are about as much so as the rest."""
+    return np.asarray(periodicity >= min(VOICED_FROM, 0.75 * np.median(periodicity)))
+
+
+def _breaths(levels: Array, peaks: Array, periodicity: Array) -> Array:
+    """Unvoiced humps that swell, where the voice stays away for long enough to draw breath."""
+    is_soft = levels[peaks] < _level_around(levels, peaks) - BREATH_UNDER_DB
+    doubtful = _swells(levels, peaks) & (~_voiced(periodicity) | (is_soft & (periodicity < VOICED_FROM)))
+    starts = np.array(_edges(levels, peaks.tolist()))[:, 0]
+    spoken = starts[_voiced(periodicity) & ~doubtful]
+    beat = np.quantile(np.diff(spoken), 0.25) if len(spoken) > 1 else 0
+    gaps = np.diff(spoken, prepend=-np.inf, append=np.inf)
+    return np.asarray(doubtful & ((gaps[np.searchsorted(spoken, starts)] - beat) * STEP_S > BREATH_S))
 
 
 def _level_around(levels: Array, peaks: Array) -> Array:
@@ -71,13 +88,6 @@ def _swells(levels: Array, peaks: Array) -> Array:
         flank = np.arange(valley + 1, peak + 1)
         steepest.append(gains[flank[levels[flank] > levels[peak] - RISE_WITHIN_DB]].max())
     return np.array(steepest) < BURST_DB
-
-
-def _has_room(peaks: Array, voiced: Array) -> Array:
-    """Whether the voice stays away for long enough to draw breath."""
-    beat = np.quantile(np.diff(voiced), 0.25) if len(voiced) > 1 else 0
-    gaps = np.diff(voiced, prepend=-np.inf, append=np.inf)
-    return np.asarray((gaps[np.searchsorted(voiced, peaks)] - beat) * STEP_S > BREATH_S)
 
 
 def _trains(peaks: Array) -> list[Array]:
@@ -132,7 +142,7 @@ def _joined(levels: Array, peaks: list[int]) -> list[int]:
     areas, depths = np.array([closure(*pair) for pair in pairwise(peaks)]).T
     # Where vowels ripple, most dips are no closure, and the usual one is among the largest quarter.
     clear = CLEAR_CLOSURE * max(np.quantile(areas, 0.65), np.quantile(areas, 0.77) / 2)
-    areas[depths >= FULL_CLOSURE_DB] += clear
+    areas[(depths >= FULL_CLOSURE_DB) | (areas * STEP_S >= LONG_CLOSURE)] += clear
     groups = np.split(peaks, np.flatnonzero(areas >= clear) + 1)
     beat = np.median(np.diff([group[0] for group in groups]))
     starts, ends = map(list, zip(*_edges(levels, peaks), strict=True))

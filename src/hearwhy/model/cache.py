@@ -16,7 +16,7 @@ from hearwhy.core.audio import Array
 from hearwhy.core.version import VERSION
 from hearwhy.model.cache_space import mark_used
 
-REVISION = 1  # raise it when the same weights and settings start to give other numbers
+REVISION = 2  # raise it when the same weights and settings start to give other numbers
 
 
 def content_key(*parts: object) -> str:
