@@ -1,5 +1,6 @@
 """Where AST and ViT put a tone planted at a known time; and the speed of relevance beside the AST paper's way."""
 
+import re
 import time
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import torch
 import transformers
 from common import header, manifest, row, scratch, study, write_manifest
 
+import hearwhy
 from hearwhy.attribution.methods import attribute
 from hearwhy.attribution.probe import probing
 from hearwhy.attribution.regions import find_regions, smoothed
@@ -17,7 +19,9 @@ from hearwhy.core.audio import Audio
 from hearwhy.model.storage import load_model
 
 RATE, TONE_S, SECONDS = 16_000, 0.15, 2.0
-TRAINED, EXPLAINED = 60, 24
+TRAINED, EXPLAINED = 140, 24
+QUICK = {"learning_rate": 5e-4, "batch": 8, "select_by": '"loss"'}  # the paper's rate needs far more steps
+LATE_S = (55, 48.3, 58.6)
 CHECKPOINT = "google/vit-base-patch16-224"
 rows = list({each["speaker"]: each for each in manifest("svd")}.values())
 random = np.random.default_rng(0)
@@ -50,6 +54,14 @@ def error_ms(model, audio, start):
     return 1000 * ((top.start + top.end) / 2 - start - TONE_S / 2)
 
 
+def quick_vit():
+    text = hearwhy.recipes("vit-mel")
+    for key, value in QUICK.items():
+        text = re.sub(rf"(?m)^{key} = .*$", f"{key} = {value}", text)
+    (path := scratch() / "vit-mel.toml").write_text(text, encoding="utf-8")
+    return path
+
+
 def papers_way():
     """transformers' AST on the padded input, with every gradient and the full matrices. Its weights do not matter."""
     model = transformers.ASTForAudioClassification(transformers.ASTConfig(attn_implementation="eager")).eval()
@@ -67,15 +79,34 @@ def papers_way():
 
 folder, made = scratch(), []
 for index in range(TRAINED):
-    audio = sound(3 * index, SECONDS, random.uniform(0.1, 1.7) if index % 2 else None)
+    audio = sound(2 * index, SECONDS, random.uniform(0.1, 1.7) if index % 2 else None)
     soundfile.write(folder / f"{index}.wav", audio.samples, RATE, "FLOAT")
     made.append({"file": folder / f"{index}.wav", "speaker": index, "label": "tone" if index % 2 else "plain"})
 corpus, starts, models = write_manifest(made), np.linspace(0.15, 1.7, EXPLAINED), {}
 
-header("Recipe", "UAR", "Hits", "Mean signed error (ms)", "Drift (ms per s)", "Error at 55 s of 60 (ms)")
-for recipe in ("ast-frozen", "vit-mel"):
-    options = ("--encoder", CHECKPOINT, "--tuned-blocks", 1, "--epochs", 20, "--folds", 2, "--no-audit", "--contest", 0)
-    out, results = study(corpus, "--recipe", recipe, *options)
+header(
+    "Recipe",
+    "UAR",
+    "Hits",
+    "Mean signed error (ms)",
+    "Drift (ms per s)",
+    *(f"Error at {each} s of 60 (ms)" for each in LATE_S),
+)
+for recipe, given, epochs in (("vit-mel", quick_vit(), 10), ("ast-frozen", "ast-frozen", 20)):
+    options = (
+        "--encoder",
+        CHECKPOINT,
+        "--tuned-blocks",
+        1,
+        "--epochs",
+        epochs,
+        "--folds",
+        2,
+        "--no-audit",
+        "--contest",
+        0,
+    )
+    out, results = study(corpus, "--recipe", given, *options)
     models[recipe] = model = load_model(Path(out), torch.device("cpu"))
     errors = np.array(
         [error_ms(model, sound(300 + 3 * index, SECONDS, start), start) for index, start in enumerate(starts)]
@@ -84,7 +115,7 @@ for recipe in ("ast-frozen", "vit-mel"):
     figures = (
         errors[hits].mean(),
         np.polyfit(starts[hits], errors[hits], 1)[0],
-        error_ms(model, sound(500, 60, 55), 55),
+        *(error_ms(model, sound(500 + 70 * number, 60, start), start) for number, start in enumerate(LATE_S)),
     )
     row(
         recipe,

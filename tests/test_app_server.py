@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import httpx
 import numpy as np
+import psutil
 import pytest
 from clinic_app import running
 from support import phrase
@@ -138,7 +139,9 @@ def test_a_killed_server_loses_no_saved_take(tmp_path):
             raw(first, f"POST {urlsplit(visit).path}/takes?task=pa {headers}Content-Length: 9999999\r\n\r\nRIFF"),
         ):
             first.client.get("")
+            helpers = psutil.Process(first.process.pid).children()
             first.process.kill()
+            assert helpers and not psutil.wait_procs(helpers, timeout=30)[1]
             first.process.wait()
         with pytest.raises(httpx.TransportError):
             first.client.get("")

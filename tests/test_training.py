@@ -4,12 +4,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.special import softmax
 from sklearn import metrics as reference
 
 from hearwhy.core.outcome import Outcome
 from hearwhy.corpora.corpus import read_corpus
 from hearwhy.findings.screening import screen_all
-from hearwhy.model.model import softmax
 from hearwhy.training.calibration import calibrate, plausible_from
 from hearwhy.training.folds import assign_folds, speaker_groups, validation_rows
 from hearwhy.training.metrics import all_metrics, resample_speakers
@@ -32,7 +32,7 @@ seeds = st.integers(0, 10_000)
 def test_class_metrics_match_scikit_learn_on_a_resample(seed, classes):
     random = np.random.default_rng(seed)
     truth = np.arange(60) % classes
-    scores = softmax((np.eye(classes)[truth] + random.standard_normal((60, classes))).round())  # with ties
+    scores = softmax((np.eye(classes)[truth] + random.standard_normal((60, classes))).round(), axis=1)  # with ties
     counts = random.integers(1, 4, (1, 60))
     found = all_metrics(Outcome("label", "classes", tuple("abcd"[:classes]), "b"), counts.astype(float), truth, scores)
     truth, scores = truth.repeat(counts[0]), scores.repeat(counts[0], axis=0)
@@ -101,7 +101,7 @@ def test_calibration_recovers_probabilities_and_sets_cover():
     evidence = 2 * truth - 1 + random.standard_normal(8000)
     scores = np.stack([-evidence, evidence], axis=1) / 7
     matrix, bias = calibrate(scores[:4000], truth[:4000], np.ones(4000), ordered=False)
-    probabilities = softmax(scores @ matrix + bias)
+    probabilities = softmax(scores @ matrix + bias, axis=1)
     np.testing.assert_allclose(probabilities[:, 1], 1 / (1 + np.exp(-2 * evidence)), atol=0.03)
     bounds = np.array(plausible_from(probabilities[:4000], truth[:4000]))
     assert np.mean((probabilities >= bounds)[np.arange(4000, 8000), truth[4000:]]) == pytest.approx(0.9, abs=0.02)

@@ -19,6 +19,7 @@ from hearwhy.core.mel import mel_filters
 from hearwhy.core.pretrained import ALIGNER
 from hearwhy.core.stft import HOP, RATE
 from hearwhy.core.tier import Span, Tier
+from hearwhy.core.vectors import unit_rows
 from hearwhy.model.batching import collate
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.networks.checkpoints import can_be_had, load_encoder
@@ -109,7 +110,7 @@ def _span(speech: Audio, frames: Array, name: str) -> Span:
 @lru_cache(maxsize=256)
 def _reading(words: tuple[str, ...], language: str) -> _Reading:
     phones = [(index, phone.label) for index, word in enumerate(words) for phone in say(word, language).phones]
-    templates = _unit(np.mean([_templates(words, language, voice) for voice in VOICES], axis=0))
+    templates = unit_rows(np.mean([_templates(words, language, voice) for voice in VOICES], axis=0))
     starts = PARTS * np.searchsorted([word for word, _ in phones], np.arange(len(words) + 1))
     return _Reading(
         np.insert(templates, starts, 0, axis=0), np.insert(np.arange(len(phones)).repeat(PARTS), starts, -1), phones
@@ -149,7 +150,7 @@ def _heard(speech: Audio) -> tuple[Array, Array]:
     level = decibels(power.sum(axis=0))
     level -= np.quantile(level, 0.9)
     cepstrum = fft.dct(decibels(mel_filters(40) @ power), norm="ortho", axis=0)[:13].T
-    parts = [_unit(_centred(each, level > PAUSE_DB)) for each in (*np.concatenate(layers, axis=1), cepstrum)]
+    parts = [unit_rows(_centred(each, level > PAUSE_DB)) for each in (*np.concatenate(layers, axis=1), cepstrum)]
     weights = [(1 - CEPSTRUM_WEIGHT) / len(LAYERS)] * len(LAYERS) + [CEPSTRUM_WEIGHT]
     return np.hstack(
         [np.sqrt(weight) * part for weight, part in zip(weights, parts, strict=True)], dtype=np.float32
@@ -158,10 +159,6 @@ def _heard(speech: Audio) -> tuple[Array, Array]:
 
 def _centred(values: Array, loud: Array) -> Array:
     return np.asarray((values - values[loud].mean(axis=0)) / (values[loud].std(axis=0) + 1e-3))
-
-
-def _unit(rows: Array) -> Array:
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-9))
 
 
 @cache

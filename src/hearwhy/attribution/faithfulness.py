@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 import torch
-from scipy import ndimage
+from scipy import ndimage, special
 
 from hearwhy.attribution.probe import Probe
 from hearwhy.attribution.target import Target
@@ -86,7 +86,9 @@ class Trial:
         self.grids = [Cells.over(view, seconds=CELL_S) for view in views]
         self.views = views if fill == "silence" else list(map(_over_blur, views))
         self.audible = np.hstack([grid.audible(view) for grid, view in zip(self.grids, views, strict=True)])
-        self.whole, self.nothing = _confidence(self._scores(np.arange(2)[:, None, None] * np.ones(self.audible.shape)))
+        self.whole, self.nothing = special.expit(
+            self._scores(np.arange(2)[:, None, None] * np.ones(self.audible.shape))
+        )
         loudness = np.hstack([g.total(view.strength) / g.sizes for g, view in zip(self.grids, views, strict=True)])
         generator = np.random.default_rng(0)
         self._ties = generator.random(loudness.shape)
@@ -105,7 +107,7 @@ class Trial:
         order = np.lexsort((self._ties.ravel(), np.where(self.audible, -relevance, np.inf).ravel()))
         rank = np.argsort(order).reshape(relevance.shape) / max(1, self.audible.sum())
         first, steps = rank < FRACTIONS[:, None, None], [0, *FRACTIONS, 1]
-        deleted, inserted = np.split(_confidence(self._scores(np.concatenate([first, ~first]))), 2)
+        deleted, inserted = np.split(special.expit(self._scores(np.concatenate([first, ~first]))), 2)
         return MapScores(
             deletion=float(np.trapezoid([self.whole, *deleted, self.nothing], steps)),
             insertion=float(np.trapezoid([self.nothing, *inserted, self.whole], steps)),
@@ -141,10 +143,6 @@ class Trial:
             )
         ]
         return self.target.score(torch.stack(outputs).sum(dim=0)).cpu().numpy().astype(float)
-
-
-def _confidence(scores: Array) -> Array:
-    return np.asarray((1 + np.tanh(scores / 2)) / 2)
 
 
 def _over_blur(view: View) -> View:

@@ -4,10 +4,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
 
+from hearwhy.audio.spectrum import OVERLAP, overlap_added
 from hearwhy.core.audio import Array, Audio, decibels
 
 MEDIAN_SAMPLES, CLICK_WINDOW_S, CLICK_OVER_USUAL = 5, 0.02, 2.0
-FRAME_S, OVERLAP = 0.064, 4
+FRAME_S = 0.064
 BAND_EDGES_HZ = (0, 250, 500, 1000, 2000, 4000)
 NOISE_WINDOW_S, NOISE_SMOOTH_S = 3.0, 0.1
 NOISE_OVER_LEAST, HARMONIC_OVER_NEIGHBOURS = 8.0, 10.0
@@ -46,9 +47,7 @@ def _subtracted(samples: Array, rate: int) -> Array:
     spectrum = fft.rfft(frames * window)
     power = spectrum.real**2 + spectrum.imag**2 + np.float32(1e-20)
     gains = _gains(power, _running_noise(power, hop / rate), fft.rfftfreq(size, 1 / rate))
-    parts = (fft.irfft(spectrum * gains, size) * window).reshape(len(frames), OVERLAP, hop)
-    joined = sum(np.pad(parts[:, at].ravel(), (at * hop, (OVERLAP - at) * hop)) for at in range(OVERLAP))
-    return np.asarray(joined)[size:][: len(samples)] / (3 * OVERLAP / 8)
+    return overlap_added(spectrum * gains, window)[size:][: len(samples)]
 
 
 def _running_noise(power: Array, step_s: float) -> Array:

@@ -1,4 +1,4 @@
-"""Coarse power spectra, for judging a recording as a whole."""
+"""Coarse power spectra, for judging a recording as a whole; and the way back from frames to sound."""
 
 import numpy as np
 from scipy import fft
@@ -6,6 +6,7 @@ from scipy import fft
 from hearwhy.core.audio import Array, Audio
 
 MOST_FRAMES = 4000
+OVERLAP = 4
 
 
 def frame_spectra(audio: Audio, size: int) -> tuple[Array, Array]:
@@ -18,3 +19,13 @@ def frame_spectra(audio: Audio, size: int) -> tuple[Array, Array]:
     window = np.hanning(size).astype(np.float32)
     spectra = np.abs(fft.rfft((frames - (frames @ window / window.sum())[:, None]) * window)) ** 2
     return spectra * (2 / size / float(window @ window)), fft.rfftfreq(size, 1 / audio.rate)
+
+
+def overlap_added(spectra: Array, window: Array) -> Array:
+    """From the spectra of frames under a Hann window, of which `OVERLAP` cover each sample."""
+    hop = len(window) // OVERLAP
+    parts = (fft.irfft(spectra, len(window)) * window).reshape(len(spectra), OVERLAP, hop)
+    samples = np.zeros((len(spectra) + OVERLAP, hop), dtype=parts.dtype)
+    for at in range(OVERLAP):
+        samples[at : at + len(spectra)] += parts[:, at]
+    return samples.ravel() / (3 * OVERLAP / 8)

@@ -5,10 +5,10 @@ import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
+from hearwhy.audio.spectrum import OVERLAP, overlap_added
 from hearwhy.core.audio import Audio
 
 FRAME_S = 0.032
-OVERLAP = 4
 
 
 def stretch_time(audio: Audio, *, speed: float) -> Audio:
@@ -28,9 +28,7 @@ def stretch_time(audio: Audio, *, speed: float) -> Audio:
         sliding_window_view(np.pad(level, ((0, 0), (2, 2))), 5, axis=1).argmax(axis=2) + np.arange(level.shape[1]) - 2
     )
     turn = np.take_along_axis(phase - np.angle(now), near.clip(0, level.shape[1] - 1), axis=1)
-    parts = (fft.irfft(now * np.exp(1j * turn)) * window).reshape(len(starts), OVERLAP, hop)
-    samples = sum(np.pad(parts[:, at].ravel(), (at * hop, (OVERLAP - at) * hop)) for at in range(OVERLAP))
-    return audio.with_samples(np.asarray(samples)[size // 2 :][:length] / (3 * OVERLAP / 8))
+    return audio.with_samples(overlap_added(now * np.exp(1j * turn), window)[size // 2 :][:length])
 
 
 def shift_pitch(audio: Audio, *, semitones: float) -> Audio:

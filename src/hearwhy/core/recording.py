@@ -26,10 +26,6 @@ class Recording:
     columns: Mapping[str, str] = field(default_factory=dict)
 
     @property
-    def is_span(self) -> bool:
-        return self.start is not None or self.end is not None
-
-    @property
     def is_simulated(self) -> bool:
         return spelling_key(self.columns.get("simulated", "")) not in ("", "no", "false", "0")
 

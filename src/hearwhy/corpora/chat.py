@@ -47,13 +47,8 @@ def read_chat(path: Path) -> Corpus:
         if fault := _fault(text, code in people) or (code in studied and _untimed(span)):
             skipped.append(Skipped(f"{path.name}, line {line}", "chat", str(fault)))
         elif code in studied and span:
-            others = [
-                (a, b)
-                for _, _, who, each in turns
-                if each and who != code
-                for a, b in [each]
-                if a < span[1] and b > span[0]
-            ]
+            theirs = (each for _, _, who, each in turns if each and who != code)
+            others = [(start, end) for start, end in theirs if start < span[1] and end > span[0]]
             about = _about(people[code], headers) | {"transcript": _audible(text), "participant": code}
             about["clinician_spans"] = "; ".join(f"{start}-{end}" for start, end in others)
             columns = {name: cell for name, cell in about.items() if cell}
@@ -67,9 +62,11 @@ def read_chats(paths: Sequence[Path]) -> Corpus:
     return Corpus(tuple(each for part in parts for each in part.recordings), COLUMNS, skipped)
 
 
-def untimed(path: Path, corpus: Corpus) -> InputError:
-    cause = f"{corpus.skipped[0].file}: {corpus.skipped[0].reason}" if corpus.skipped else "it has no utterance"
-    return InputError(f"{path} has no utterance that can be found in a recording ({cause}). Link it to its media.")
+def untimed(skipped: Sequence[Skipped]) -> InputError:
+    cause = f"{skipped[0].file}: {skipped[0].reason}" if skipped else "it has none"
+    return InputError(
+        f"The transcript has no utterance that can be found in a recording ({cause}). Link it to its media."
+    )
 
 
 def write_chat(path: Path, media: str, language: str, utterances: Sequence[Sequence[Word]]) -> None:

@@ -26,6 +26,13 @@ SEXES = {
 NOT_METADATA = frozenset({"textgrid", "prompt_time", "simulated", "trials", "clinician_spans"})
 
 
+def find_sex(text: str | None) -> str:
+    """f or m, and nothing for none."""
+    if text and spelling_key(text) not in SEXES:
+        raise unknown("sex", text, ("f", "m"))
+    return SEXES[spelling_key(text)] if text else ""
+
+
 def plain_name(header: str) -> str:
     """`Speaker ID` as `speaker_id`."""
     return re.sub(r"[\W_]+", "_", spelling_key(header)).strip("_")

@@ -22,12 +22,12 @@ def read_corpus(
         raise InputError("Give --speaker-pattern or --one-speaker-per-file, not both.")
     manifest = manifest_in(path) if path.is_dir() else path
     chats = list(filter(is_chat, [manifest] if manifest else files_in(path)))
-    if chats and (corpus := read_chats(chats)).recordings:
+    if (corpus := read_chats(chats)).recordings:
         corpus = replace(
             corpus, recordings=tuple(replace(each, speaker="") if speaker_pattern else each for each in corpus)
         )
     elif chats and manifest:
-        raise untimed(path, read_chats(chats))
+        raise untimed(corpus.skipped)
     else:
         corpus = read_manifest(manifest) if manifest else read_class_folders(path)
     recordings = [replace(recording, channel=recording.channel or channel) for recording in corpus]

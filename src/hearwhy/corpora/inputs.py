@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from hearwhy.audio.decode import from_array, is_audio
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.audio import Array, Audio
 from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Corpus, Recording, Skipped
@@ -16,7 +17,7 @@ from hearwhy.corpora.folders import files_in, manifest_in
 from hearwhy.corpora.manifest import read_manifest
 from hearwhy.corpora.table import TABLES
 
-Input = str | os.PathLike[str] | Array | Audio | tuple[Array, int]
+Input = PathLike | Array | Audio | tuple[Array, int]
 Inputs = Input | Sequence[Input]
 
 
@@ -40,7 +41,7 @@ def gather_inputs(
         else:
             recordings.append(Recording(f"array {position}", _in_memory(item, rate, channel)))
     if not recordings and skipped:
-        raise untimed(Path(skipped[0].file.rpartition(",")[0]), Corpus((), (), tuple(skipped)))
+        raise untimed(skipped)
     if not recordings:
         raise InputError("No recordings were given. Name audio files, folders or a manifest.")
     return Corpus(tuple(recordings), (), tuple(skipped))

@@ -1,10 +1,13 @@
 """Text files in whatever encoding they were saved."""
 
+import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import chardet
 
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.errors import InputError
 from hearwhy.core.text import tidy
 from hearwhy.core.words import plain
@@ -18,10 +21,13 @@ def read_text(path: Path) -> str:
     return content.decode(guess["encoding"] or "utf-8")
 
 
-def read_word_list(path: Path) -> list[str]:
-    """Entries are parted by lines, commas, semicolons or tabs."""
+def read_word_list(given: PathLike | Sequence[str]) -> list[str]:
+    """In a file, entries are parted by lines, commas, semicolons or tabs."""
+    if not isinstance(given, str | os.PathLike):
+        return _word_list(list(given))
+    path = Path(given)
     try:
-        return word_list(re.split(r"[\n\r,;\t]", read_text(path)))
+        return _word_list(re.split(r"[\n\r,;\t]", read_text(path)))
     except OSError as error:
         raise InputError(f"The word list {path} cannot be read ({error.strerror}).") from None
     except UnicodeError:
@@ -30,7 +36,7 @@ def read_word_list(path: Path) -> list[str]:
         ) from None
 
 
-def word_list(entries: list[str]) -> list[str]:
+def _word_list(entries: list[str]) -> list[str]:
     words = list({plain(each): tidy(each).strip('"') for each in reversed(entries) if plain(each)}.values())[::-1]
     if not words:
         raise InputError("The word list is empty. Put a word or a phrase on each line.")

@@ -109,6 +109,10 @@ class Decision(Record, frozen=True):
     word_maps: list[WordMap] = Field(default_factory=list)
     cautions: tuple[str, ...] = ()
 
+    @property
+    def model_name(self) -> str:
+        return f"{self.recipe} {self.weights_sha256[:6]}".strip() or "from elsewhere"
+
 
 class SimilarCase(Record, frozen=True):
     """Somebody from the model's training set. `values` are by task, then by measure."""

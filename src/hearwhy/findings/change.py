@@ -3,22 +3,19 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 from scipy import special
 
-from hearwhy.align.path import best_path
-from hearwhy.core.audio import Array
 from hearwhy.core.version import VERSION
-from hearwhy.findings.assessment import AssessmentFindings, Range, WordMap
+from hearwhy.findings.assessment import AssessmentFindings, Range
+from hearwhy.findings.consistency import Consistency, word_consistency
 from hearwhy.findings.records import FORMAT, Notice, Record, rounded
 from hearwhy.measures.catalogue import MEASURES
 from hearwhy.measures.norms import Conditions
 
 FEWEST_REPEATS = 2  # degrees of freedom
-STRETCH = 3  # how much slower or faster a part of a word may be
 Date = datetime.date
 
 
@@ -51,16 +48,6 @@ class Series(Record, frozen=True):
     points: list[Point]
     change: Change | None = None
     last_change: Change | None = None
-
-
-class Consistency(Record, frozen=True):
-    """The correlation of a word's maps at two visits, and the same with the other words of the earlier one."""
-
-    word: str
-    since: Date
-    date: Date
-    correlation: float
-    with_other_words: float | None
 
 
 class Opinion(Record, frozen=True):
@@ -106,9 +93,11 @@ def follow(visits: Sequence[tuple[Date, AssessmentFindings]], known: KnownErrors
         dates=sorted({date for date, _ in visits}),
         series=series,
         predictions=[
-            Opinion(date=d, model=_model_name(f), prediction=f.decision.prediction) for d, f in visits if f.decision
+            Opinion(date=d, model=f.decision.model_name, prediction=f.decision.prediction)
+            for d, f in visits
+            if f.decision
         ],
-        consistency=list(_consistency(visits)),
+        consistency=list(word_consistency(visits)),
         warnings=[Notice(code=code, message=text) for code, text in notes.items() if text],
     )
 
@@ -189,7 +178,7 @@ def _model(visits: Sequence[tuple[Date, AssessmentFindings]]) -> Iterator[Series
     for date, found in visits:
         if (decision := found.decision) and decision.prediction is not None:
             tasks = ", ".join(sorted({each.task for each in decision.takes if each.status in ("ok", "uncertain")}))
-            group, classes = f"The model {_model_name(found)}, on {tasks}", decision.classes
+            group, classes = f"The model {decision.model_name}, on {tasks}", decision.classes
             if not classes or decision.ordered:
                 levels = (
                     np.array(classes, dtype=float) @ list(decision.probabilities.values())
@@ -204,11 +193,6 @@ def _model(visits: Sequence[tuple[Date, AssessmentFindings]]) -> Iterator[Series
         yield _shown("model", group, "prediction", title, "", [_point(date, own) for date, own in by_date.items()])
 
 
-def _model_name(found: AssessmentFindings) -> str:
-    assert found.decision
-    return f"{found.decision.recipe} {found.decision.weights_sha256[:6]}".strip() or "from elsewhere"
-
-
 def _shown(
     kind: Literal["naming", "model"], group: str, name: str, title: str, unit: str, points: list[Point]
 ) -> Series:
@@ -218,36 +202,3 @@ def _shown(
 
 def _point(date: Date, takes: list[float]) -> Point:
     return Point(date=date, value=rounded(np.mean(takes)), takes=list(map(rounded, takes)))
-
-
-def _consistency(visits: Sequence[tuple[Date, AssessmentFindings]]) -> Iterator[Consistency]:
-    maps: dict[str, dict[Date, list[WordMap]]] = defaultdict(lambda: defaultdict(list))
-    for date, found in visits:
-        if found.decision:
-            maps[_model_name(found)][date] += found.decision.word_maps
-    for by_date in maps.values():
-        for word in sorted({each.word for own in by_date.values() for each in own}):
-            for since, date in pairwise(day for day, own in by_date.items() if any(each.word == word for each in own)):
-                pairs = [
-                    (old.word == word, map_agreement(old, new))
-                    for old in by_date[since]
-                    for new in by_date[date]
-                    if new.word == word
-                ]
-                same, other = ([value for is_same, value in pairs if is_same == kind] for kind in (True, False))
-                yield Consistency(
-                    word=word,
-                    since=since,
-                    date=date,
-                    correlation=rounded(np.mean(same)),
-                    with_other_words=rounded(np.mean(other)) if other else None,
-                )
-
-
-def map_agreement(first: WordMap, second: WordMap) -> float:
-    """Their correlation, once the second's sound has been lined up with the first's. The maps have no say in that."""
-    views: list[Array] = [np.array(each.view) - np.mean(each.view, axis=1, keepdims=True) for each in (first, second)]
-    costs = np.square(views[1].repeat(STRETCH, axis=1).T[:, None] - views[0].T).sum(axis=2)
-    path = best_path(-costs, np.zeros(costs.shape[1], dtype=bool))
-    one, other = np.array(first.relevance)[:, path].ravel(), np.repeat(second.relevance, STRETCH, axis=1).ravel()
-    return float(np.corrcoef(one, other)[0, 1]) if one.std() and other.std() else 0.0

@@ -1,12 +1,12 @@
 """What each measure is, and which tasks have it."""
 
-import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from hearwhy.core.arguments import names_in
 from hearwhy.core.errors import unknown
 from hearwhy.core.text import number, spelling_key
 
@@ -94,8 +94,7 @@ def find_task(name: str) -> str:
 
 
 def find_trials(names: str | Sequence[str]) -> tuple[str, ...]:
-    """From a list, or from text with commas, semicolons or spaces between the names."""
-    given = re.findall(r"[^,;\s]+", names if isinstance(names, str) else ",".join(names))
+    given = names_in(names)
     if wrong := [name for name in given if known_task(name) not in DDK_TRIALS]:
         raise unknown("DDK trial", wrong[0], DDK_TRIALS)
     return tuple(map(find_task, given))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
+from scipy.special import softmax
 
 from hearwhy.core.audio import Array
 from hearwhy.core.recording import Utterance
@@ -86,11 +87,6 @@ class Model:
         unfamiliar = self.familiarity.distance(embeddings) > limits.unfamiliar_above
         if limits.margin is not None:
             return Decisions(outputs, outputs + np.array([-limits.margin, limits.margin]), unfamiliar)
-        probabilities = softmax(outputs)
+        probabilities = softmax(outputs, axis=1)
         best = probabilities == probabilities.max(axis=1, keepdims=True)
         return Decisions(probabilities, best | (probabilities >= np.array(limits.plausible_from)), unfamiliar)
-
-
-def softmax(logits: Array) -> Array:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))

@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +13,7 @@ from itertools import count
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.errors import InputError
 from hearwhy.core.text import number
 from hearwhy.narrative.prompt import Messages
@@ -38,7 +40,7 @@ class Chat(Protocol):
         """To a prompt that asks for a JSON object."""
 
 
-def open_chat(model: str | os.PathLike[str] | None, endpoint: str | None) -> Chat | None:
+def open_chat(model: PathLike | None, endpoint: str | None) -> Chat | None:
     """None is the built-in writer."""
     if model is None or model == "built-in":
         if endpoint:
@@ -153,12 +155,16 @@ class LocalChat:
 def _quiet() -> Iterator[None]:
     from transformers import logging
 
-    level = logging.get_verbosity()
+    level, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        logging.disable_progress_bar()
     try:
         yield
     finally:
         logging.set_verbosity(level)
+        if has_bars:
+            logging.enable_progress_bar()
 
 
 def _is_loopback(host: str) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from hearwhy.core.audio import Array
+from hearwhy.core.vectors import unit_rows
 from hearwhy.core.words import plain
 from hearwhy.recognition.pronunciation import Pronunciations
 from hearwhy.recognition.recogniser import Heard
@@ -45,7 +46,7 @@ class Habits:
         words = list({plain(each.word): each.word for each in takes}.values())
         owners = np.array([list(map(plain, words)).index(plain(each.word)) for each in takes])
         centre = np.mean([each.outline for each in takes], axis=0)
-        shapes = _unit(np.array([each.outline for each in takes]) - centre)
+        shapes = unit_rows(np.array([each.outline for each in takes]) - centre)
         alike = np.where(np.eye(len(takes), dtype=bool), -np.inf, shapes @ shapes.T)
         own, other = (
             np.where((owners[:, None] == owners) == same, alike, -np.inf).max(axis=1) for same in (True, False)
@@ -57,7 +58,7 @@ class Habits:
 
     def blended(self, heard: Heard, groups: Sequence[Sequence[str]], chances: Array) -> Array:
         """The recogniser's chances for these groups of words, drawn towards what the speaker's own takes say."""
-        alike = self.shapes @ _unit(_outline(heard.frames) - self.centre)
+        alike = self.shapes @ unit_rows(_outline(heard.frames) - self.centre)
         best = np.array([alike[self.owners == at].max() for at in range(len(self.words))])
         by_word = dict(zip(map(plain, self.words), special.softmax(best / SOFTNESS), strict=True))
         own = np.array([sum(by_word.get(word, 0) for word in set(map(plain, group))) for group in groups])
@@ -69,7 +70,3 @@ def _outline(frames: Array) -> Array:
     """The means around a few moments of the word, whatever its pace."""
     distance = (np.arange(len(frames)) + 0.5) / len(frames) * MOMENTS - np.arange(MOMENTS)[:, None] - 0.5
     return np.asarray(special.softmax(-(distance**2), axis=1) @ frames).ravel()
-
-
-def _unit(rows: Array) -> Array:
-    return np.asarray(rows / np.linalg.norm(rows, axis=-1, keepdims=True).clip(min=1e-9))

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import softmax
 
 from hearwhy.core.audio import Array
 from hearwhy.model.card import COVERAGE
-from hearwhy.model.model import softmax
 
 SLOPE_RANGE = (0.01, 200.0)  # never negative: a model that has learned nothing must not be turned upside down
 BIAS_PENALTY = 1e-3
@@ -37,7 +37,7 @@ def _fit_slope(shape: Array, held_out: Array, truth: Array, weights: Array) -> t
 
     def loss(parameters: Array) -> tuple[float, Array]:
         slope, bias = parameters[0], parameters[1:]
-        probabilities = softmax(slope * scores + bias)
+        probabilities = softmax(slope * scores + bias, axis=1)
         error = share * (probabilities - wanted)
         value = -(share * wanted * np.log(probabilities + 1e-300)).sum() + BIAS_PENALTY * bias @ bias / 2
         return value, np.concatenate([[(error * scores).sum()], error.sum(axis=0) + BIAS_PENALTY * bias])

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
+from scipy.special import softmax
 
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
 from hearwhy.model.card import Limits
-from hearwhy.model.model import Model, softmax
+from hearwhy.model.model import Model
 from hearwhy.training.calibration import calibrate, conformal_bound, plausible_from
 from hearwhy.training.copies import Copy
 from hearwhy.training.ridge import Sample
@@ -60,7 +61,7 @@ def calibrated(
         limits = Limits(margin=min(conformal_bound(errors), float(errors.max())), unfamiliar_above=unfamiliar_above)
     else:
         matrix, offset = calibrate(held_out, part.truth, part.weights, ordered=outcome.kind == "ordered")
-        outputs = softmax(held_out @ matrix + offset)
+        outputs = softmax(held_out @ matrix + offset, axis=1)
         limits = Limits(plausible_from=plausible_from(outputs, part.truth), unfamiliar_above=unfamiliar_above)
     loss = np.average(np.square(outputs - targets_of(outcome, part.truth)).mean(axis=1), weights=part.weights)
     return matrix, offset, limits, float(loss)

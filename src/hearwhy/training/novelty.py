@@ -3,6 +3,7 @@
 import numpy as np
 
 from hearwhy.core.audio import Array
+from hearwhy.core.vectors import unit_rows
 from hearwhy.model.familiarity import Familiarity
 from hearwhy.training.calibration import conformal_bound
 from hearwhy.training.ridge import standardiser
@@ -40,4 +41,4 @@ def _describe(embeddings: Array, directions: int, floor: float) -> Familiarity:
     rows = np.linspace(0, len(embeddings) - 1, min(len(embeddings), MOST_ROWS)).astype(int)
     standard = (embeddings[rows] - mean) / scale
     main = np.linalg.eigh(standard @ standard.T)[1][:, len(rows) - directions :].T @ standard
-    return Familiarity(mean, scale, main / np.linalg.norm(main, axis=1, keepdims=True).clip(min=1e-9))
+    return Familiarity(mean, scale, unit_rows(main))

@@ -1,6 +1,5 @@
 """`serve`: the clinic app, for this computer alone."""
 
-import os
 import secrets
 import socket
 import webbrowser
@@ -13,6 +12,7 @@ import uvicorn
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
+from hearwhy.core.arguments import PathLike, several
 from hearwhy.core.errors import InputError
 from hearwhy.web.app import make_app
 from hearwhy.web.clinic import Clinic
@@ -21,7 +21,6 @@ from hearwhy.web.pages import page
 from hearwhy.web.store import Store
 from hearwhy.web.worker import Worker
 
-PathLike = str | os.PathLike[str]
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8642
 
@@ -35,7 +34,7 @@ def serve(
 ) -> None:
     """Run the clinic app until Ctrl-C. It prints its address, which holds a token that is new at every start."""
     store, token = Store(Path(data or user_data_path("hearwhy")).absolute()), secrets.token_urlsafe(24)
-    models = [Path(each).resolve() for each in ([model] if isinstance(model, str | os.PathLike) else model or ())]
+    models = [Path(each).resolve() for each in several(model)]
     store.prepare()
     with ExitStack() as stack:
         try:

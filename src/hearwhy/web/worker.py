@@ -4,11 +4,11 @@ import asyncio
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from importlib import import_module
+from multiprocessing import Pipe
 from typing import Any, TypeVar
 
 from loky import ProcessPoolExecutor
@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 
 class Worker:
     def __init__(self) -> None:
+        self._lifeline = Pipe(duplex=False)  # nothing is sent: it breaks when the server ends, however that ends
         self._pool = self._started()
 
     def send(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
@@ -44,7 +45,7 @@ class Worker:
         self._pool.shutdown(kill_workers=True)
 
     def _started(self) -> Any:
-        pool = ProcessPoolExecutor(1, initializer=_settle, env={"HF_HUB_OFFLINE": "1"})
+        pool = ProcessPoolExecutor(1, initializer=_settle, initargs=self._lifeline[:1], env={"HF_HUB_OFFLINE": "1"})
         pool.submit(int)  # starts it
         return pool
 
@@ -54,13 +55,12 @@ def _alone(function: Callable[..., Result], *arguments: Any) -> Result:
         return function(*arguments)
 
 
-def _settle() -> None:
+def _settle(lifeline: Any) -> None:
     def leave_with_server() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(0)
 
-    parent = os.getppid()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with_server, daemon=True).start()
     import_module("hearwhy.web.analysis")

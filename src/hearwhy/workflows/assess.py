@@ -2,18 +2,15 @@
 
 import datetime
 import json
-import os
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pydantic import Field
-
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.errors import InputError, listed, unknown
 from hearwhy.core.recording import Recording
 from hearwhy.core.text import number, spelling_key
-from hearwhy.corpora.columns import SEXES
+from hearwhy.corpora.columns import find_sex
 from hearwhy.corpora.inputs import Inputs, gather_inputs
 from hearwhy.corpora.languages import language_code
 from hearwhy.findings.assessment import AssessmentFindings
@@ -21,28 +18,21 @@ from hearwhy.findings.records import FORMAT
 from hearwhy.narrative.chats import open_chat
 from hearwhy.narrative.language import language_for, load_language
 from hearwhy.report.assessment import assessment_pages
-from hearwhy.report.page import snippet
 from hearwhy.workflows.assessing import Visit, assess_visit
 from hearwhy.workflows.measure import with_tasks
-from hearwhy.workflows.output import output_folder
+from hearwhy.workflows.output import optional_folder, write_files
+from hearwhy.workflows.result_forms import WithPage
 
 if TYPE_CHECKING:
     from hearwhy.workflows.predict import ModelSource, SavedModel
 
-PathLike = str | os.PathLike[str]
 FILES = ("report.html", "patient.html", "findings.json")
 RETRIEVERS = ("measures", "text")
 OLDEST = 125
 
 
-class Assessment(AssessmentFindings, frozen=True):
-    """`page` is the clinician's report, which a notebook shows and plays."""
-
-    folder: Path | None = Field(exclude=True)
-    page: str = Field(exclude=True, repr=False)
-
-    def _repr_html_(self) -> str:
-        return snippet([], [], page=self.page)
+class Assessment(WithPage, AssessmentFindings, frozen=True):
+    """Its page is the clinician's."""
 
 
 def assess(
@@ -88,12 +78,12 @@ def assess(
         given = [each for each in given if date and _date(each.columns.get("date")) == _date(date)]
         if not given:
             raise InputError("An assessment is of one visit, and the manifest has several dates. Pick one with --date.")
-    sex, years = _sex(sex or _one(given, "sex")), _age(_one(given, "age") if age is None else str(age))
+    sex, years = find_sex(sex or _one(given, "sex")), _age(_one(given, "age") if age is None else str(age))
     recordings = [
         each.with_defaults(sex=sex, language=language, transcript=transcript, target=target) for each in given
     ]
     spoken = language_code(language or _one(given, "language") or "")
-    with output_folder(Path(out), "assess", FILES, overwrite=overwrite) if out else nullcontext() as stage:
+    with optional_folder(out, "assess", FILES, overwrite=overwrite) as stage:
         visit = Visit(
             recordings=recordings,
             language=load_language(language_code(report_language)) if report_language else language_for(spoken),
@@ -114,11 +104,10 @@ def assess(
             raise InputError(
                 f"No recording can be used. {findings.recordings[0].file}: {findings.recordings[0].reason}."
             )
-        files = assessment_pages(values) | {"findings.json": findings.model_dump_json(indent=1)}
+        pages = assessment_pages(values)
         if stage:
-            for name, text in files.items():
-                (stage / name).write_text(text, encoding="utf-8", errors="backslashreplace")
-    return Assessment(**dict(findings), folder=Path(out) if out else None, page=files["report.html"])
+            write_files(stage, {**pages, "findings.json": findings})
+    return Assessment(**dict(findings), folder=Path(out) if out else None, page=pages["report.html"])
 
 
 def read_assessment(source: PathLike | AssessmentFindings) -> AssessmentFindings:
@@ -147,12 +136,6 @@ def _opened(model: "ModelSource", device: str) -> "SavedModel":
 
 def _one(recordings: Sequence[Recording], column: str) -> str | None:
     return next((each.columns[column] for each in recordings if column in each.columns), None)
-
-
-def _sex(text: str | None) -> str:
-    if text and spelling_key(text) not in SEXES:
-        raise unknown("sex", text, ("f", "m"))
-    return SEXES[spelling_key(text)] if text else ""
 
 
 def _age(text: str | None) -> float | None:

@@ -13,10 +13,11 @@ from hearwhy.core.stft import RATE
 from hearwhy.corpora.clinician import silenced
 from hearwhy.corpora.textgrid import textgrid_of
 from hearwhy.findings.assessment import Decision, Recorded, SimilarCase, TaskResults
-from hearwhy.findings.case_book import Query, similar_cases, sketched
+from hearwhy.findings.case_book import sketched
 from hearwhy.findings.decision import Judged, decide_person
 from hearwhy.findings.records import Notice
 from hearwhy.findings.screening import Clip, screen
+from hearwhy.findings.similar_cases import Query, similar_cases
 from hearwhy.measures.norms import Norm
 from hearwhy.model.batching import embed
 from hearwhy.narrative.cautions import model_cautions

@@ -1,13 +1,13 @@
 """From one person's recordings to their findings and pages. The command and the app share it."""
 
 import datetime
-import os
 from collections.abc import Callable, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.recording import Recording
 from hearwhy.core.text import spelling_key
 from hearwhy.findings.assessment import AssessmentFindings, Evidence, Recorded
@@ -49,7 +49,7 @@ class Visit:
     model: "SavedModel | None" = None
     cases: int = 3
     retriever: str = "measures"
-    recogniser: str | os.PathLike[str] | None = None
+    recogniser: PathLike | None = None
     chat: Chat | None = None
     share_cases: bool = False
     device: str = "auto"

@@ -11,6 +11,7 @@ from hearwhy.narrative.comparison import tell_case
 from hearwhy.narrative.explanation import tell_explanation
 from hearwhy.report.exhibits import exhibits_page
 from hearwhy.workflows.evaluation import Evaluation
+from hearwhy.workflows.output import write_files
 from hearwhy.workflows.setting import Setting
 from hearwhy.workflows.tables import write_csv
 from hearwhy.workflows.tracking import tracked
@@ -22,7 +23,7 @@ def write_cases(evaluations: Mapping[str, Evaluation], setting: Setting, stage: 
     if design.outcome.is_number:
         return []
     letters = {name: cases(design, own.decisions.predicted, each.decisions.predicted) for name, each in others}
-    labels, second = [design.outcome.classes[index] for index in design.truth], others[0][0]
+    labels, second = cohort.labels, others[0][0]
     rows = [
         {"file": each.file, "speaker": each.speaker, "label": labels[row]}
         | {f"prediction_{name}": evaluation.predictions[row].prediction for name, evaluation in evaluations.items()}
@@ -43,7 +44,7 @@ def write_cases(evaluations: Mapping[str, Evaluation], setting: Setting, stage: 
     shown = [
         [explained(row, first), explained(row, second)] for row in tracked(chosen, "Comparing examples", len(chosen))
     ]
-    (stage / "examples.html").write_text(exhibits_page(shown, simulated=own.findings.simulated), encoding="utf-8")
+    write_files(stage, {"examples.html": exhibits_page(shown, simulated=own.findings.simulated)})
     return [
         CaseCounts(first=first, second=name, recordings={letter: int((found == letter).sum()) for letter in CASES})
         for name, found in letters.items()

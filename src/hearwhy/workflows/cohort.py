@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from hearwhy.core.audio import Array
 from hearwhy.core.errors import InputError, UnusableAudio
@@ -28,6 +29,11 @@ class Cohort:
     @property
     def truth(self) -> Array:
         return self.outcome.encode(self.corpus.column(self.outcome.column))
+
+    @property
+    def labels(self) -> list[Any]:
+        """The numbers, or the classes' names."""
+        return [each if self.outcome.is_number else self.outcome.classes[each] for each in self.truth.tolist()]
 
     @property
     def people(self) -> list[tuple[object, ...]]:

@@ -1,6 +1,5 @@
 """`demo`: a study and an assessment of simulated voices, which need no data."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from hearwhy.audio.encode import flac_bytes
 from hearwhy.audio.simulate import Voice, speak, syllable_train, vowel
 from hearwhy.audio.simulate_tasks import Pace, ddk_train
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.audio import Audio
 from hearwhy.workflows.assess import assess
 from hearwhy.workflows.output import RECORD, output_folder
@@ -21,7 +21,7 @@ PHRASE = ("pa", "ti", "ko", "ta", "pu", "ke")
 ROOM_NOISE = 1e-4
 
 
-def demo(out: str | os.PathLike[str] = "hearwhy-demo", *, device: str = "auto", overwrite: bool = False) -> Study:
+def demo(out: PathLike = "hearwhy-demo", *, device: str = "auto", overwrite: bool = False) -> Study:
     """Simulate typical and hoarse speakers, study them, and assess one more. The hoarse are older, for the audit."""
     with output_folder(Path(out), "demo", file_names(["default"]), overwrite=overwrite) as stage:
         result = study(_simulate_corpus(stage / "recordings"), stage, device=device)

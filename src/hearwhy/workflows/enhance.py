@@ -1,7 +1,6 @@
 """`enhance`: a recording with less noise."""
 
-import os
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import soundfile
@@ -9,15 +8,16 @@ import soundfile
 from hearwhy.audio.decode import load
 from hearwhy.audio.encode import MADE_BY, wav_bytes
 from hearwhy.audio.enhance import enhanced
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.audio import Audio
 from hearwhy.core.errors import InputError, UnusableAudio
 from hearwhy.corpora.inputs import Input, read_inputs
-from hearwhy.workflows.output import output_file
+from hearwhy.workflows.output import optional_file
 
 
 def enhance(
     audio: Input,
-    out: str | os.PathLike[str] | None = None,
+    out: PathLike | None = None,
     *,
     rate: int | None = None,
     channel: int | None = None,
@@ -35,7 +35,7 @@ def enhance(
         raise InputError(f"enhance writes WAV. Give --out a name such as {target.stem or 'clean'}.wav.")
     if target and isinstance(recording.source, Path) and target.resolve() == recording.source.resolve():
         raise InputError("--out is the recording itself, which would be lost. Choose another name.")
-    with output_file(target, overwrite=overwrite, is_own=_is_own(target)) if target else nullcontext() as path:
+    with optional_file(target, overwrite=overwrite, is_own=_is_own) as path:
         try:
             cleaned = enhanced(load(recording))
         except UnusableAudio as error:

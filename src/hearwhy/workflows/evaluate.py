@@ -1,12 +1,12 @@
 """`evaluate`: narratives written from each part of the evidence, scored by a language model or by clinicians."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.errors import InputError
 from hearwhy.corpora.manifest import read_manifest
 from hearwhy.findings.assessment import AssessmentFindings, Narrative
@@ -23,7 +23,6 @@ from hearwhy.workflows.ratings import RATED
 from hearwhy.workflows.tables import Row, Table, write_csv
 from hearwhy.workflows.tracking import tracked
 
-PathLike = str | os.PathLike[str]
 FILES = ("scores.csv", "narratives.csv", "sheet.csv", "key.csv")
 ABLATION = {
     "measures": Inputs(prediction=False, shapley=False, cases=0),

@@ -1,12 +1,11 @@
 """`explain`: where in a recording, in seconds and hertz, a saved model's decision comes from."""
 
-import os
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 
+from hearwhy.core.arguments import PathLike, several
 from hearwhy.core.tier import Span, Tier
 from hearwhy.core.version import VERSION
 from hearwhy.corpora.inputs import Inputs, read_inputs
@@ -21,7 +20,7 @@ from hearwhy.parallel.resources import using
 from hearwhy.report.exhibits import exhibits_page
 from hearwhy.workflows.explainers import class_explainer, word_explainer
 from hearwhy.workflows.listeners import is_recogniser
-from hearwhy.workflows.output import output_folder, safe_stem
+from hearwhy.workflows.output import optional_folder, safe_stem, write_files
 from hearwhy.workflows.predict import ModelSource, described, open_model
 from hearwhy.workflows.results import Explanations
 from hearwhy.workflows.tracking import tracked
@@ -34,7 +33,7 @@ MOST_SHOWN = 40  # each holds three sounds, and the page must still open
 def explain(
     model: ModelSource,
     inputs: Inputs,
-    out: str | os.PathLike[str] | None = None,
+    out: PathLike | None = None,
     *,
     method: str | Sequence[str] = (),
     target: str | None = None,
@@ -58,7 +57,7 @@ def explain(
         described(read_inputs(inputs, rate=rate, channel=channel), task, sex),
         None if target is None else str(target),
     )
-    named = list(dict.fromkeys([method] if isinstance(method, str) else method or ()))
+    named = list(dict.fromkeys(several(method)))
     if not isinstance(model, Model) and is_recogniser(folder := locate_model(model)):
         explainer = word_explainer(folder, device, named, target)
         recordings = [each.with_defaults(transcript=transcript, language=language) for each in recordings]
@@ -69,7 +68,7 @@ def explain(
     shown: list[list[tuple[Explained, ExplanationWords]]] = []
     with (
         using(jobs, cluster),
-        output_folder(Path(out), "explain", FILES, overwrite=overwrite) if out else nullcontext() as stage,
+        optional_folder(out, "explain", FILES, overwrite=overwrite) as stage,
     ):
         results = tracked(explainer.explained(recordings), "Explaining", len(recordings))
         for number, (clip, prediction, explained) in enumerate(results, start=1):
@@ -88,8 +87,7 @@ def explain(
         )
         page = exhibits_page(shown, simulated=explainer.simulated, findings=findings)
         if stage:
-            (stage / "explanations.json").write_text(findings.model_dump_json(indent=1), encoding="utf-8")
-            (stage / "report.html").write_text(page, encoding="utf-8")
+            write_files(stage, {"explanations.json": findings, "report.html": page})
     return Explanations(**dict(findings), folder=Path(out) if out else None, page=page)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from hearwhy.audio.resample import resample
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.audio import Audio
 from hearwhy.core.recording import Utterance
 from hearwhy.core.stft import RATE
@@ -12,7 +13,7 @@ from hearwhy.findings.measurement import Request, Taken, measure_recording
 from hearwhy.findings.records import Notice
 from hearwhy.model.segmenter import load_segmenter
 from hearwhy.narrative.cautions import SIMULATED, model_cautions
-from hearwhy.workflows.learned_parts import PathLike, open_rater
+from hearwhy.workflows.learned_parts import open_rater
 
 
 def with_learned(segmenter: PathLike | None, rater: PathLike | None) -> tuple[Callable[[Request], Taken], list[Notice]]:

@@ -1,15 +1,13 @@
 """Saved models that another command builds on, and the check that they have not heard its speakers."""
 
-import os
 from collections.abc import Sequence
 
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.errors import InputError, listed
 from hearwhy.core.text import number
 from hearwhy.findings.records import Notice
 from hearwhy.findings.screening import Clip
 from hearwhy.workflows.predict import SavedModel, open_model
-
-PathLike = str | os.PathLike[str]
 
 
 def open_rater(path: PathLike, device: str) -> SavedModel:

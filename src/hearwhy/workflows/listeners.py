@@ -1,7 +1,6 @@
 """From the options of `transcribe` to a recogniser that is ready to listen."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.audio import Audio
 from hearwhy.core.errors import InputError
 from hearwhy.core.pretrained import RECOGNISER
@@ -23,7 +23,6 @@ from hearwhy.recognition.recogniser import Piece, Recogniser
 from hearwhy.recognition.trained import load_recogniser
 from hearwhy.recognition.whisper import Whisper
 
-PathLike = str | os.PathLike[str]
 WORD_COLUMNS = ("transcript", "target", "word", "label")
 
 

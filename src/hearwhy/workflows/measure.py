@@ -1,14 +1,15 @@
 """`measure`: clinical measures of each recording, or of each trial in a DDK take."""
 
 import math
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from hearwhy.audio.decode import load
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.audio import Audio
 from hearwhy.core.errors import InputError, UnusableAudio, listed
 from hearwhy.core.recording import Recording
@@ -20,12 +21,11 @@ from hearwhy.measures.ddk import Thresholds
 from hearwhy.model.measuring import MEASURING_S
 from hearwhy.parallel.resources import using
 from hearwhy.parallel.workers import in_processes
-from hearwhy.workflows.output import output_file
+from hearwhy.workflows.output import optional_file
 from hearwhy.workflows.tables import Row, Table, has_columns, write_csv
 from hearwhy.workflows.textgrid_folder import TextGridFolder
 from hearwhy.workflows.tracking import tracked
 
-PathLike = str | os.PathLike[str]
 BYTES_PER_S = 20_000  # of a compressed file, to guess the work from
 
 
@@ -84,11 +84,8 @@ def measure(
         )
         for each, held in zip(recordings, vowels, strict=True)
     ]
-    is_own = bool(out) and has_columns(Path(out or ""), ("file", "task", "reason", "quality", "level_sd_db"))
-    with (
-        using(jobs, cluster),
-        output_file(Path(out), overwrite=overwrite, is_own=is_own) if out else nullcontext() as path,
-    ):
+    is_own = partial(has_columns, names=("file", "task", "reason", "quality", "level_sd_db"))
+    with using(jobs, cluster), optional_file(out, overwrite=overwrite, is_own=is_own) as path:
         results, warnings = take_measures(requests, segmenter, intelligibility)
         taken = list(tracked(results, "Measuring", len(requests)))
         found = [
@@ -161,10 +158,10 @@ def measuring_work_s(requests: Sequence[Request]) -> float:
 def _seconds(recording: Recording) -> float:
     if isinstance(recording.source, Audio):
         return recording.source.duration
+    if recording.end:
+        return recording.end - (recording.start or 0)
     with suppress(OSError):
-        return (recording.end or recording.source.stat().st_size / BYTES_PER_S) - (recording.start or 0) * bool(
-            recording.end
-        )
+        return recording.source.stat().st_size / BYTES_PER_S
     return 0.0
 
 

@@ -1,14 +1,14 @@
 """What the studies of a segmenter and of a recogniser share."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 
 from hearwhy.core.recording import Corpus
 from hearwhy.findings.leaks import require_other_audio, require_other_speakers
 from hearwhy.findings.network_run import NetworkRun
 from hearwhy.workflows.cohort import Cohort
-from hearwhy.workflows.tables import write_csv
+from hearwhy.workflows.output import write_files
+from hearwhy.workflows.tables import write_skipped
 
 
 def cohorts_apart(
@@ -24,7 +24,5 @@ def cohorts_apart(
 
 
 def write_run(findings: NetworkRun, page: str, stage: Path) -> None:
-    if findings.skipped:
-        write_csv(stage / "skipped.csv", list(map(asdict, findings.skipped)))
-    (stage / "results.json").write_text(findings.model_dump_json(indent=1), encoding="utf-8")
-    (stage / "report.html").write_text(page, encoding="utf-8")
+    write_skipped(stage, findings.skipped)
+    write_files(stage, {"results.json": findings, "report.html": page})

@@ -5,12 +5,13 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path, PureWindowsPath
 
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.errors import InputError, listed
-from hearwhy.findings.records import FORMAT
+from hearwhy.findings.records import FORMAT, Record
 
 RECORD = ".hearwhy.json"
 UNFINISHED = ".hearwhy-unfinished-"
@@ -39,18 +40,35 @@ def output_folder(out: Path, command: str, names: Iterable[str], *, overwrite: b
         _record(stage, out, command, written)
 
 
+def optional_folder(
+    out: PathLike | None, command: str, names: Iterable[str], *, overwrite: bool
+) -> AbstractContextManager[Path | None]:
+    return output_folder(Path(out), command, names, overwrite=overwrite) if out else nullcontext()
+
+
 @contextmanager
-def output_file(out: Path, *, overwrite: bool, is_own: bool) -> Iterator[Path]:
-    """A path to write to, which replaces `out` once the block has succeeded. `is_own` says that hearwhy wrote `out`."""
+def optional_file(named: PathLike | None, *, overwrite: bool, is_own: Callable[[Path], bool]) -> Iterator[Path | None]:
+    """A path to write to, which replaces the named file once the block has succeeded, if this command wrote that."""
+    if not named:
+        yield None
+        return
+    out = Path(named)
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give --out a file name, such as {out / 'results.csv'}.")
-    if out.exists() and not (out.is_file() and (is_own or not out.stat().st_size)):
+    if out.exists() and not (out.is_file() and (is_own(out) or not out.stat().st_size)):
         raise InputError(f"{out} exists, and this command did not write it. Choose another --out.")
     if out.exists() and out.stat().st_size and not overwrite:
         raise InputError(f"{out} holds earlier results. Add --overwrite to replace them, or choose another --out.")
     with _staging(out.parent) as stage:
         yield stage / out.name
         (stage / out.name).replace(out)
+
+
+def write_files(stage: Path, files: Mapping[str, str | Record]) -> None:
+    """Pages as they are, and findings as JSON."""
+    for name, content in files.items():
+        text = content if isinstance(content, str) else content.model_dump_json(indent=1)
+        (stage / name).write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
 def safe_stem(file: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hearwhy.core.arguments import several
 from hearwhy.core.errors import InputError
 from hearwhy.core.outcome import Outcome
 from hearwhy.core.recording import Corpus
@@ -38,7 +39,7 @@ def checked_test(test: Corpus, training: Corpus, outcome: Outcome) -> Corpus:
 
 
 def other_columns(given: str | Sequence[str] | None, corpus: Corpus, outcome: Outcome) -> list[str]:
-    names = ",".join([given] if isinstance(given, str) else given or ()).split(",")
+    names = ",".join(several(given)).split(",")
     columns = list(dict.fromkeys(find_column(name, corpus.column_names) for name in names if name.strip()))
     if outcome.column in columns:
         raise InputError(f"'{outcome.column}' is the label itself. --balance and --restates take other columns.")

@@ -1,17 +1,14 @@
 """`predict`: a saved model's decision on new recordings."""
 
-import os
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from hearwhy.core.errors import unknown
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.recording import Recording
-from hearwhy.core.text import spelling_key
-from hearwhy.corpora.columns import SEXES
+from hearwhy.corpora.columns import find_sex
 from hearwhy.corpora.inputs import Inputs, read_inputs
 from hearwhy.findings.prediction import Prediction, predictions, refusal
 from hearwhy.findings.private import TrainingSet, training_set
@@ -24,13 +21,13 @@ from hearwhy.model.model import Model
 from hearwhy.model.storage import CARD, files_stamp, load_model, locate_model
 from hearwhy.narrative.cautions import model_cautions
 from hearwhy.parallel.resources import using
-from hearwhy.workflows.output import output_file
+from hearwhy.workflows.output import optional_file
 from hearwhy.workflows.prediction_table import prediction_rows, vote_cells
 from hearwhy.workflows.results import Predictions, Study
 from hearwhy.workflows.tables import has_columns, write_csv
 from hearwhy.workflows.tracking import tracked
 
-ModelSource = str | os.PathLike[str] | Study | Model
+ModelSource = PathLike | Study | Model
 AT_ONCE = 128
 
 
@@ -78,16 +75,14 @@ def _load(folder: Path, _stamp: object, device: str) -> Model:
 
 def described(recordings: Sequence[Recording], task: str | None, sex: str | None) -> list[Recording]:
     """With the task and the sex for the rows that have none. Only a model of measures reads them."""
-    if sex and spelling_key(sex) not in SEXES:
-        raise unknown("sex", sex, ("f", "m"))
-    given = {"task": task and find_task(task), "sex": sex and SEXES[spelling_key(sex)]}
+    given = {"task": task and find_task(task), "sex": find_sex(sex)}
     return [each.with_defaults(**given) for each in recordings]
 
 
 def predict(
     model: ModelSource,
     inputs: Inputs,
-    out: str | os.PathLike[str] | None = None,
+    out: PathLike | None = None,
     *,
     task: str | None = None,
     sex: str | None = None,
@@ -103,12 +98,7 @@ def predict(
     `inputs` are audio files, folders, manifests, or arrays at `rate`. `model` is a study, or its or its model's folder.
     """
     saved, recordings = open_model(model, device), described(read_inputs(inputs, rate=rate, channel=channel), task, sex)
-    # A study's own table has `label` too, and is not this command's to replace.
-    is_own = out and has_columns(Path(out), ("file", "prediction", "status")) and not has_columns(Path(out), ("label",))
-    with (
-        using(jobs, cluster),
-        output_file(Path(out), overwrite=overwrite, is_own=bool(is_own)) if out else nullcontext() as path,
-    ):
+    with using(jobs, cluster), optional_file(out, overwrite=overwrite, is_own=_is_own) as path:
         said = [each for _, each in tracked(saved.hear(recordings), "Predicting", len(recordings))]
         rows = prediction_rows(saved.model.card.outcome, said)
         if saved.model.card.vote and any(each.speaker for each in recordings):
@@ -124,3 +114,8 @@ def predict(
         if path:
             write_csv(path, rows)
     return Predictions(said, rows, model_cautions(saved.model.card))
+
+
+def _is_own(path: Path) -> bool:
+    """A study's table has `label` too, and is not this command's to replace."""
+    return has_columns(path, ("file", "prediction", "status")) and not has_columns(path, ("label",))

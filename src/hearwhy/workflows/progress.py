@@ -2,37 +2,31 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 
-from pydantic import Field
-
+from hearwhy.core.arguments import PathLike, several
 from hearwhy.core.errors import InputError, listed, unknown
 from hearwhy.core.text import number, spelling_key
 from hearwhy.findings.assessment import AssessmentFindings
 from hearwhy.findings.change import KnownErrors, ProgressFindings, follow
 from hearwhy.measures.catalogue import MEASURES
-from hearwhy.report.page import snippet
 from hearwhy.report.trends import progress_page
 from hearwhy.workflows.assess import read_assessment
-from hearwhy.workflows.output import output_folder
+from hearwhy.workflows.output import optional_folder, write_files
+from hearwhy.workflows.result_forms import WithPage
 from hearwhy.workflows.tables import write_csv
 
-Source = str | os.PathLike[str] | AssessmentFindings
+Source = PathLike | AssessmentFindings
 FILES = ("report.html", "progress.json", "progress.csv")
 
 
-class Progress(ProgressFindings, frozen=True):
-    folder: Path | None = Field(exclude=True)
-    page: str = Field(exclude=True, repr=False)
-
-    def _repr_html_(self) -> str:
-        return snippet([], [], page=self.page)
+class Progress(WithPage, ProgressFindings, frozen=True):
+    pass
 
 
 def progress(
     assessments: Source | Sequence[Source],
-    out: str | os.PathLike[str] | None = None,
+    out: PathLike | None = None,
     *,
     error: str | Sequence[str] | None = None,
     overwrite: bool = False,
@@ -41,11 +35,8 @@ def progress(
 
     Each `error` is a published least real change, as `cpps_db=1.5:Author 2020`.
     """
-    sources = [assessments] if isinstance(assessments, str | os.PathLike | AssessmentFindings) else list(assessments)
-    visits, known = (
-        list(map(read_assessment, sources)),
-        _known_errors([error] if isinstance(error, str) else error or ()),
-    )
+    sources = several(assessments, str | os.PathLike | AssessmentFindings)
+    visits, known = list(map(read_assessment, sources)), _known_errors(several(error))
     for source, each in zip(sources, visits, strict=True):
         if not each.person or not each.date:
             name = "An assessment" if source is each else source
@@ -56,7 +47,7 @@ def progress(
         )
     findings = follow([(each.date, each) for each in visits if each.date], known)
     page = progress_page(findings)
-    with output_folder(Path(out), "progress", FILES, overwrite=overwrite) if out else nullcontext() as stage:
+    with optional_folder(out, "progress", FILES, overwrite=overwrite) as stage:
         if stage:
             rows = [
                 {"date": str(point.date), "task": series.group, "text": series.conditions and series.conditions.text}
@@ -65,8 +56,7 @@ def progress(
                 for point in series.points
             ]
             write_csv(stage / "progress.csv", rows)
-            (stage / "progress.json").write_text(findings.model_dump_json(indent=1), encoding="utf-8")
-            (stage / "report.html").write_text(page, encoding="utf-8")
+            write_files(stage, {"progress.json": findings, "report.html": page})
     return Progress(**dict(findings), folder=Path(out) if out else None, page=page)
 
 

@@ -1,21 +1,20 @@
 """`ratings`: clinicians' filled sheets, summed up as CLINIC-GENIE's table 4."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from hearwhy.core.arguments import PathLike, several
 from hearwhy.core.errors import InputError
 from hearwhy.core.text import number
 from hearwhy.corpora.table import read_table
 from hearwhy.narrative.judging import CRITERIA
-from hearwhy.workflows.output import output_file
+from hearwhy.workflows.output import optional_file
 from hearwhy.workflows.tables import Row, Table, has_columns, write_csv
 
-PathLike = str | os.PathLike[str]
 RATED = tuple(CRITERIA)[1:]  # a rater who hears the recording needs no reference to be equivalent to
 
 
@@ -29,7 +28,7 @@ def ratings(
     if not all(known.values()):
         raise InputError(f"{key} is not the key.csv that `hearwhy evaluate` wrote.")
     given: dict[str, dict[str, list[float]]] = defaultdict(lambda: {name: [] for name in RATED})
-    for sheet in [sheets] if isinstance(sheets, str | os.PathLike) else sheets:
+    for sheet in several(sheets):
         for line, cells in read_table(Path(sheet)).rows:
             if not (configuration := known.get((cells.get("item"), cells.get("file")))):
                 raise InputError(f"Row {line} of {sheet} is not in the key. Use the key.csv that came with the sheet.")
@@ -40,8 +39,8 @@ def ratings(
     if not given:
         raise InputError(f"The sheets hold no rating. Fill in {', '.join(RATED)} from 1 to 5.")
     rows = [_summary(name, given[name]) for name in sorted(given)]
-    is_own = bool(out) and has_columns(Path(out or ""), ("configuration", "fidelity_sd"))
-    with output_file(Path(out), overwrite=overwrite, is_own=is_own) if out else nullcontext() as path:
+    is_own = partial(has_columns, names=("configuration", "fidelity_sd"))
+    with optional_file(out, overwrite=overwrite, is_own=is_own) as path:
         if path:
             write_csv(path, rows)
     return Table(rows, rows)

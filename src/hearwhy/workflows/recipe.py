@@ -1,6 +1,5 @@
 """Recipes: TOML files that pick a study's parts."""
 
-import os
 import tomllib
 from pathlib import Path
 from typing import Any, get_args, overload
@@ -8,6 +7,7 @@ from typing import Any, get_args, overload
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.errors import InputError, unknown
 from hearwhy.core.view import ViewName
 from hearwhy.workflows.recipe_tables import Recipe
@@ -32,7 +32,7 @@ def recipes(name: str | None = None) -> dict[str, str] | str:
     return texts[name]
 
 
-def load_recipe(name_or_file: str | os.PathLike[str]) -> tuple[str, Recipe]:
+def load_recipe(name_or_file: PathLike) -> tuple[str, Recipe]:
     """The recipe and its name, which for a file is the file's."""
     path = Path(name_or_file)
     is_file = path.suffix.lower() == ".toml" or (path.is_file() and str(path) not in recipes())

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from pydantic import Field
 
 from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Corpus
@@ -32,22 +31,15 @@ from hearwhy.workflows.evaluation import learning, shareable_settings, versions
 from hearwhy.workflows.network_study import cohorts_apart, write_run
 from hearwhy.workflows.recipe_tables import Recipe
 from hearwhy.workflows.recogniser_training import LONGEST_S, RecogniserTrainer, speech_pipeline
+from hearwhy.workflows.result_forms import WithModel
 from hearwhy.workflows.tables import Row, write_csv
 from hearwhy.workflows.tracking import tracked
 from hearwhy.workflows.transcribe import transcribed
 
 
-class RecogniserStudy(RecogniserFindings, frozen=True):
-    folder: Path = Field(exclude=True)
-
-    @property
-    def model(self) -> Path:
-        return self.folder / "model"
-
-    def __repr__(self) -> str:
-        return f"{recogniser_finding(self)}\nReport: {self.folder / 'report.html'}"
-
-    __str__ = __repr__
+class RecogniserStudy(WithModel, RecogniserFindings, frozen=True):
+    def told(self) -> list[str]:
+        return [recogniser_finding(self)]
 
 
 def study_recogniser(

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from pydantic import Field
 
 from hearwhy.core.audio import Array
 from hearwhy.core.errors import InputError, UnusableAudio, listed
@@ -31,6 +30,7 @@ from hearwhy.narrative.segmentation import segmenter_finding
 from hearwhy.networks.base import Example
 from hearwhy.networks.frame_lstm import FrameLstm, FrameLstmSpec
 from hearwhy.networks.kinds import seeded
+from hearwhy.parallel.workers import in_turn
 from hearwhy.report.study import segmenter_page
 from hearwhy.training.changes import MOVE_IN_TIME
 from hearwhy.training.copies import plan_copies
@@ -43,21 +43,14 @@ from hearwhy.workflows.material import Material
 from hearwhy.workflows.network_study import cohorts_apart, write_run
 from hearwhy.workflows.pipelines import noise_files
 from hearwhy.workflows.recipe_tables import Recipe
+from hearwhy.workflows.result_forms import WithModel
 from hearwhy.workflows.tables import Row, write_csv
 from hearwhy.workflows.tracking import tracked, tracked_epochs
 
 
-class SegmenterStudy(SegmenterFindings, frozen=True):
-    folder: Path = Field(exclude=True)
-
-    @property
-    def model(self) -> Path:
-        return self.folder / "model"
-
-    def __repr__(self) -> str:
-        return f"{segmenter_finding(self)}\nReport: {self.folder / 'report.html'}"
-
-    __str__ = __repr__
+class SegmenterStudy(WithModel, SegmenterFindings, frozen=True):
+    def told(self) -> list[str]:
+        return [segmenter_finding(self)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +96,7 @@ def study_segmenter(
     design = cohort.design(copies, folds=folds, seed=seed)
     trainer = _trainer(name, recipe, cohort, design.groups, seed, pick_device(device))
     parts = [np.arange(len(cohort.clips)), *(trained for trained, _ in design.splits)]
-    (final, _), *fits = tracked(map(trainer.fit, parts), "Fitting", len(parts))
+    (final, _), *fits = tracked(in_turn(trainer.fit, parts), "Fitting", len(parts))
     found = _compared(cohort, [fits[fold][0] for fold in design.folds])
     write_csv(stage / "predictions.csv", _rows(cohort, found))
     test_scores = None

@@ -1,30 +1,24 @@
 """`study`: from labelled recordings to a validated, audited and explained model."""
 
-import json
-import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.errors import InputError, UnusableAudio
 from hearwhy.core.recording import Corpus
-from hearwhy.corpora.columns import CANONICAL, plain_name
 from hearwhy.corpora.corpus import read_corpus
 from hearwhy.corpora.labels import find_outcome, labelled
 from hearwhy.findings.screening import Clip, screen_all
 from hearwhy.measures.catalogue import find_task, not_given
 from hearwhy.model.cache_space import keep_within_limit
 from hearwhy.parallel.resources import using
-from hearwhy.training.changes import REAL_NOISE
 from hearwhy.training.folds import require_speakers, speaker_groups
 from hearwhy.workflows.output import output_folder
 from hearwhy.workflows.plan import Plan, checked_test, other_columns
-from hearwhy.workflows.recipe import amended, load_recipe
-from hearwhy.workflows.recipe import recipes as built_in_recipes
 from hearwhy.workflows.recipe_tables import Recipe
+from hearwhy.workflows.study_recipes import chosen_recipes, with_effort, with_parts
 from hearwhy.workflows.transcripts import with_transcripts
 
 if TYPE_CHECKING:
@@ -32,7 +26,6 @@ if TYPE_CHECKING:
     from hearwhy.workflows.results import Comparison, Study
     from hearwhy.workflows.segmenter_study import SegmenterStudy
 
-PathLike = str | os.PathLike[str]
 STRESSED = 50
 SHARED = ("report.html", "results.json")
 PER_RECIPE = (*SHARED, "examples.html", "predictions.csv", "model/card.json", "model/weights.safetensors")
@@ -78,11 +71,9 @@ def study(
     """
     if folds < 2 or not 0 <= seed < 2**32 or (stress or 0) < 0:
         raise InputError("--folds must be at least 2, --seed from 0 to 4294967295, and --stress not negative.")
-    is_transcript = CANONICAL.get(plain_name(label or "")) == "transcript"
-    recipes = _recipes(recipe or ("speech-transformer" if is_transcript and not init else _recipe_of(init)))
     recipes = {
-        name: _with_effort(_with_options(each, encoder, augment, noise), contest, tuned_blocks, epochs)
-        for name, each in recipes.items()
+        name: with_effort(with_parts(each, encoder, augment, noise), contest, tuned_blocks, epochs)
+        for name, each in chosen_recipes(recipe, label, init).items()
     }
     with (
         using(jobs, cluster),
@@ -190,49 +181,3 @@ def _run(
     if len(pipelines) == 1:
         return write_study(evaluate(pipelines[0], setting), setting, stage, out)
     return write_comparison({each.name: evaluate(each, setting) for each in pipelines}, setting, stage, out)
-
-
-def _recipe_of(init: PathLike | None) -> str:
-    """The built-in recipe that a model was trained with. What is wrong with the model is told when it is loaded."""
-    for card in (Path(init, "card.json"), Path(init, "model", "card.json")) if init else ():
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            stored = json.loads(card.read_bytes())
-            return next(
-                name for name in (stored["recipe"], stored["network"]["kind"], "default") if name in built_in_recipes()
-            )
-    return "default"
-
-
-def _recipes(given: PathLike | Sequence[PathLike]) -> dict[str, Recipe]:
-    loaded = [load_recipe(each) for each in ([given] if isinstance(given, str | os.PathLike) else given)]
-    if len({name.casefold() for name, _ in loaded}) < len(loaded):
-        raise InputError("Two recipes have the same name, and each needs a folder of its own. Rename or drop one.")
-    return dict(loaded)
-
-
-def _with_options(
-    recipe: Recipe,
-    encoder: PathLike | None,
-    augment: str | Sequence[str] | None,
-    noise: PathLike | None,
-) -> Recipe:
-    changes = list(recipe.augmentation.changes)
-    if augment is not None:
-        changes = [
-            name
-            for name in re.findall(r"[^,\s]+", augment if isinstance(augment, str) else ",".join(augment))
-            if name != "none"
-        ]
-    changes += [REAL_NOISE] * bool(noise)
-    recipe = amended(
-        recipe, "augmentation", changes=tuple(dict.fromkeys(changes)), noise_folder=noise and os.fspath(noise)
-    )
-    return recipe if encoder is None else recipe.with_encoder(os.fspath(encoder))
-
-
-def _with_effort(recipe: Recipe, contest: int | None, tuned_blocks: int | None, epochs: int | None) -> Recipe:
-    """A frozen recipe stays frozen, so that one study can compare it with a tuned one."""
-    if getattr(recipe.network, "tuned_blocks", 0):
-        recipe = amended(recipe, "network", tuned_blocks=tuned_blocks)
-    recipe = amended(recipe, "contest", recordings=contest, quick=None if contest is None else False)
-    return amended(recipe, "training", epochs=epochs)

@@ -33,7 +33,7 @@ def study_cases(cohort: Cohort, model: Model, embeddings: Array, measured_task: 
         else np.zeros((len(embeddings), 0))
     )
     visits = {person: index for index, person in enumerate(dict.fromkeys(cohort.people))}
-    labels = cohort.truth.tolist() if outcome.is_number else [outcome.classes[index] for index in cohort.truth]
+    labels = cohort.labels
     is_control = [
         not outcome.is_number and (spelling_key(label) in NEGATIVES or number(label) == 0) for label in labels
     ]

@@ -1,7 +1,6 @@
 """What a study leaves in its folder."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from hearwhy.findings import private
@@ -19,10 +18,11 @@ from hearwhy.report.study import comparison_page, study_page
 from hearwhy.workflows.case_files import write_cases
 from hearwhy.workflows.cohort import Cohort
 from hearwhy.workflows.evaluation import Evaluation
+from hearwhy.workflows.output import write_files
 from hearwhy.workflows.prediction_table import prediction_rows, vote_cells
 from hearwhy.workflows.results import Comparison, Predictions, Study
 from hearwhy.workflows.setting import Setting
-from hearwhy.workflows.tables import Row, write_csv
+from hearwhy.workflows.tables import Row, write_csv, write_skipped
 
 
 def write_study(evaluation: Evaluation, setting: Setting, stage: Path, out: Path) -> Study:
@@ -41,8 +41,7 @@ def write_study(evaluation: Evaluation, setting: Setting, stage: Path, out: Path
         if evaluation.model.card.vote:
             test_rows = _with_votes(test_rows, setting.test, evaluation.test_predictions)
         write_csv(stage / "test_predictions.csv", test_rows)
-    if findings.skipped:
-        write_csv(stage / "skipped.csv", [asdict(each) for each in findings.skipped])
+    write_skipped(stage, findings.skipped)
     examples = [
         [(each, tell_explanation(each.explanation, outcome, truth=truth)) for each in own]
         for own, truth in evaluation.examples
@@ -50,10 +49,8 @@ def write_study(evaluation: Evaluation, setting: Setting, stage: Path, out: Path
     pages = {
         "examples.html": exhibits_page(examples, simulated=findings.simulated),
         "report.html": study_page(findings, tell_study(findings)),
-        "results.json": findings.model_dump_json(indent=1),
     }
-    for name, text in pages.items():
-        (stage / name).write_text(text, encoding="utf-8")
+    write_files(stage, {**pages, "results.json": findings})
     return Study(
         **dict(findings),
         folder=out,
@@ -85,10 +82,9 @@ def write_comparison(evaluations: Mapping[str, Evaluation], setting: Setting, st
             *setting.notices,
         ],
     )
-    (stage / "results.json").write_text(findings.model_dump_json(indent=1), encoding="utf-8")
     verdicts = {name: tell_study(study).verdict for name, study in studies.items()}
     page = comparison_page(findings, comparison_finding(findings), studies, verdicts)
-    (stage / "report.html").write_text(page, encoding="utf-8")
+    write_files(stage, {"results.json": findings, "report.html": page})
     return Comparison(**dict(findings), folder=out, studies=studies)
 
 
@@ -100,11 +96,5 @@ def _with_votes(rows: Sequence[Row], cohort: Cohort, predictions: Sequence[Predi
 
 
 def _labelled_rows(cohort: Cohort, predictions: Sequence[Prediction]) -> list[Row]:
-    outcome = cohort.outcome
-    labels = cohort.truth.tolist() if outcome.is_number else [outcome.classes[index] for index in cohort.truth]
-    return [
-        {"file": row["file"], "speaker": speaker, "label": label} | row
-        for row, speaker, label in zip(
-            prediction_rows(outcome, predictions), cohort.corpus.speakers, labels, strict=True
-        )
-    ]
+    rows = zip(prediction_rows(cohort.outcome, predictions), cohort.corpus.speakers, cohort.labels, strict=True)
+    return [{"file": row["file"], "speaker": speaker, "label": label} | row for row, speaker, label in rows]

@@ -3,9 +3,11 @@
 import csv
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
 
+from hearwhy.core.recording import Skipped
 from hearwhy.core.text import number
 from hearwhy.findings.records import Notice
 
@@ -34,6 +36,11 @@ def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
         writer = csv.writer(file)
         writer.writerow(map(_cell, names))
         writer.writerows([_cell(row.get(name)) for name in names] for row in rows)
+
+
+def write_skipped(stage: Path, skipped: Sequence[Skipped]) -> None:
+    if skipped:
+        write_csv(stage / "skipped.csv", list(map(asdict, skipped)))
 
 
 def has_columns(path: Path, names: Sequence[str]) -> bool:

@@ -20,4 +20,5 @@ def tracked(items: Iterable[Item], doing: str, total: int, *, leave: bool = True
 
 
 def tracked_epochs(epochs: range) -> Iterator[int]:
-    return tracked(epochs, "Epochs, at most", len(epochs), leave=False)
+    """In a log, a bar under another leaves cursor codes."""
+    return tracked(epochs, "Epochs, at most", len(epochs), leave=False) if sys.stderr.isatty() else iter(epochs)

@@ -1,13 +1,11 @@
 """`transcribe`: what was said and when, and whether it was the target."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from dataclasses import asdict
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
+from hearwhy.core.arguments import PathLike
 from hearwhy.core.recording import Recording, Skipped
 from hearwhy.core.tier import Span, Tier
 from hearwhy.core.version import VERSION
@@ -16,7 +14,7 @@ from hearwhy.corpora.chat import write_chat
 from hearwhy.corpora.clinician import listed_spans
 from hearwhy.corpora.inputs import Inputs, gather_inputs
 from hearwhy.corpora.languages import language_of
-from hearwhy.corpora.text_files import read_word_list, word_list
+from hearwhy.corpora.text_files import read_word_list
 from hearwhy.corpora.textgrid import write_textgrid
 from hearwhy.findings.answers import prompt_time
 from hearwhy.findings.corpus_summary import skip_notices
@@ -27,11 +25,10 @@ from hearwhy.narrative.cautions import SIMULATED
 from hearwhy.parallel.resources import using
 from hearwhy.parallel.workers import in_turn
 from hearwhy.workflows.listeners import adapted, open_recogniser
-from hearwhy.workflows.output import output_folder, safe_stem
-from hearwhy.workflows.tables import Row, Table, write_csv
+from hearwhy.workflows.output import optional_folder, safe_stem, write_files
+from hearwhy.workflows.tables import Row, Table, write_csv, write_skipped
 from hearwhy.workflows.tracking import tracked
 
-PathLike = str | os.PathLike[str]
 FILES = ("transcripts.csv", "transcripts.json")
 TOGETHER = 96
 
@@ -69,16 +66,10 @@ def transcribe(
     """
     corpus = gather_inputs(inputs, rate=rate, channel=channel, tables_first=True)
     recordings = [each.with_defaults(language=language, target=target) for each in corpus]
-    entries = (
-        []
-        if words is None
-        else read_word_list(Path(words))
-        if isinstance(words, str | os.PathLike)
-        else word_list(list(words))
-    )
+    entries = [] if words is None else read_word_list(words)
     with (
         using(jobs, cluster),
-        output_folder(Path(out), "transcribe", FILES, overwrite=overwrite) if out else nullcontext() as stage,
+        optional_folder(out, "transcribe", FILES, overwrite=overwrite) as stage,
     ):
         listener = listener_for(recordings, model, device, entries, enhance)
         listener = adapted(listener, adapt, recordings, language) if adapt else listener
@@ -143,9 +134,8 @@ def _write(findings: TranscriptFindings, stage: Path) -> None:
         write_chat(
             stage / "chat" / f"{name}.cha", media, next((e.language for e in own if e.language), "und"), utterances
         )
-    if findings.skipped:
-        write_csv(stage / "skipped.csv", list(map(asdict, findings.skipped)))
-    (stage / "transcripts.json").write_text(findings.model_dump_json(indent=1), encoding="utf-8")
+    write_skipped(stage, findings.skipped)
+    write_files(stage, {"transcripts.json": findings})
     write_csv(stage / "transcripts.csv", _rows(findings.transcripts))
 
 
