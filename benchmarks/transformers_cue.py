@@ -19,8 +19,8 @@ from hearwhy.core.audio import Audio
 from hearwhy.model.storage import load_model
 
 RATE, TONE_S, SECONDS = 16_000, 0.15, 2.0
-TRAINED, EXPLAINED = 140, 24
-QUICK = {"learning_rate": 5e-4, "batch": 8, "select_by": '"loss"'}  # the paper's rate needs far more steps
+TRAINED, EXPLAINED = 60, 24
+QUICK = {"batch": 8, "select_by": '"loss"'}  # so that a few epochs hold enough steps
 LATE_S = (55, 48.3, 58.6)
 CHECKPOINT = "google/vit-base-patch16-224"
 rows = list({each["speaker"]: each for each in manifest("svd")}.values())
@@ -79,7 +79,7 @@ def papers_way():
 
 folder, made = scratch(), []
 for index in range(TRAINED):
-    audio = sound(2 * index, SECONDS, random.uniform(0.1, 1.7) if index % 2 else None)
+    audio = sound(3 * index, SECONDS, random.uniform(0.1, 1.7) if index % 2 else None)
     soundfile.write(folder / f"{index}.wav", audio.samples, RATE, "FLOAT")
     made.append({"file": folder / f"{index}.wav", "speaker": index, "label": "tone" if index % 2 else "plain"})
 corpus, starts, models = write_manifest(made), np.linspace(0.15, 1.7, EXPLAINED), {}
@@ -92,12 +92,10 @@ header(
     "Drift (ms per s)",
     *(f"Error at {each} s of 60 (ms)" for each in LATE_S),
 )
-for recipe, given, epochs in (("vit-mel", quick_vit(), 10), ("ast-frozen", "ast-frozen", 20)):
+for recipe, given, epochs in (("vit-mel", quick_vit(), 6), ("ast-frozen", "ast-frozen", 20)):
     options = (
         "--encoder",
         CHECKPOINT,
-        "--tuned-blocks",
-        1,
         "--epochs",
         epochs,
         "--folds",

@@ -134,7 +134,9 @@ def test_a_whole_visit_and_the_next(clinic, tmp_path):
     expect(value(page, "Syllables")).to_have_text("8")
     with page.expect_download() as download:
         page.get_by_role("link", name="TextGrid").last.click()
-    assert '"clinician"' in download.value.path().read_text() and '"8"' in download.value.path().read_text()
+    assert '"clinician"' in download.value.path().read_text("utf-8") and '"8"' in download.value.path().read_text(
+        "utf-8"
+    )
 
     page.get_by_label("Note").fill(NOTE)
     page.get_by_label("Model").focus()
@@ -174,7 +176,7 @@ def test_naming_keeps_its_prompt_time_and_can_be_overruled(clinic, tmp_path):
     expect(page.locator(".stage img")).to_be_hidden()
     record(page, 1.5, "Record 1 of 1")
     (stored,) = (each for each in data.glob("people/*/*/*.json") if b"orange" in each.read_bytes())
-    assert 0.3 < float(re.search(r'"prompt_time": ([\d.]+)', stored.read_text())[1]) < 1.2
+    assert 0.3 < float(re.search(r'"prompt_time": ([\d.]+)', stored.read_text("utf-8"))[1]) < 1.2
     word = say("window", "en").audio
     app.upload(visit, word.with_samples(np.pad(word.samples, 16_000)), "naming", text="window", prompt_time=0.2)
     press(page, "Read the report")

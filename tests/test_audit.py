@@ -62,7 +62,7 @@ def test_a_study_warns_of_age_and_survives_silence_and_gain(trained):
     flips = {each.name: each.flipped.value for each in trained.stress}
     assert list(flips) == ["silence", "gain", "noise", "reverberation", "telephone", "coding"]
     assert flips["silence"] == flips["gain"] == 0
-    assert "age alone reaches" in (trained.folder / "report.html").read_text().partition("<h2>")[0]
+    assert "age alone reaches" in (trained.folder / "report.html").read_text("utf-8").partition("<h2>")[0]
 
 
 def test_faint_hum_in_one_class_is_found(tmp_path):
@@ -104,4 +104,4 @@ def test_balancing_shows_what_it_costs(corpus, tmp_path):
     assert result.balance.columns == ["age", "sex"] and balanced.metrics["uar"] == result.metrics["uar"]
     change = balanced.metrics["auc"].value - plain.metrics["auc"].value
     assert balanced.difference["auc"].value == pytest.approx(change, abs=2e-4)
-    assert "weighted away" in (tmp_path / "report.html").read_text()
+    assert "weighted away" in (tmp_path / "report.html").read_text("utf-8")

@@ -93,10 +93,9 @@ def test_any_encoder_learns_and_scores_equally_after_saving(checkpoint, corpus, 
         each.hear([Utterance(phrase(999))]).scores for each in (model, load_model(tmp_path / "again", CPU))
     )
     np.testing.assert_array_equal(before, after)
-    assert (
-        str(tmp_path.parent)
-        not in (result.model / "card.json").read_text() + (result.folder / "report.html").read_text()
-    )
+    assert str(tmp_path.parent) not in (result.model / "card.json").read_text("utf-8") + (
+        result.folder / "report.html"
+    ).read_text("utf-8")
 
 
 def test_pickled_weights_are_never_loaded(tmp_path):

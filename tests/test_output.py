@@ -23,7 +23,9 @@ def write(out, files, command="study", **options):
 
 def content(folder):
     return {
-        p.relative_to(folder).as_posix(): p.read_text() for p in folder.rglob("*") if p.is_file() and p.name != RECORD
+        p.relative_to(folder).as_posix(): p.read_text("utf-8")
+        for p in folder.rglob("*")
+        if p.is_file() and p.name != RECORD
     }
 
 
@@ -81,7 +83,10 @@ def test_a_users_text_stays_text(corpus, tmp_path):
     save(tmp_path / "@<img src=x>.wav", phrase(900))
     manifest = write_rows(tmp_path / "deep" / "new.csv", [{"file": "../@<img src=x>.wav"}])
     explained = hearwhy.explain(result, manifest, tmp_path / "why")
-    pages = [path.read_text() for path in tmp_path.rglob("*.html")] + [result._repr_html_(), explained._repr_html_()]
+    pages = [path.read_text("utf-8") for path in tmp_path.rglob("*.html")] + [
+        result._repr_html_(),
+        explained._repr_html_(),
+    ]
     assert len(pages) == 5 and all("&lt;script&gt;" in p and MARKUP not in p and "<img src=x>" not in p for p in pages)
     assert {row["label"] for row in read_rows(tmp_path / "run" / "predictions.csv")} == {MARKUP, f"'{FORMULA}"}
     assert (tmp_path / "why" / explained.explanations[0].map).resolve().parent == tmp_path / "why" / "maps"
@@ -96,7 +101,7 @@ def test_what_people_share_holds_nothing_of_one_person(corpus, tmp_path):
     result = hearwhy.study(write_rows(tmp_path / "manifest.csv", rows), tmp_path / "run", folds=2, stress=0)
     for path in (result.folder / "report.html", *result.model.iterdir()):
         assert not [text for text in (b"person0", b"tiny-village", b"data:audio", b".wav") if text in path.read_bytes()]
-    assert "This page holds voices" in (result.folder / "examples.html").read_text().partition("<h1>")[0]
+    assert "This page holds voices" in (result.folder / "examples.html").read_text("utf-8").partition("<h1>")[0]
 
 
 def test_nothing_leaves_the_machine(trained, corpus, tmp_path, monkeypatch):

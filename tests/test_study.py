@@ -55,7 +55,7 @@ def test_bad_rows_are_listed_and_the_rest_is_used(run, corpus, tmp_path):
     results = read_json(tmp_path / "run" / "results.json")
     assert (status, results["recordings"], len(read_rows(tmp_path / "run" / "skipped.csv"))) == (0, 47, 5)
     assert {"unreadable", "unlabelled", "no-speech", "mixed-rates"} <= {each["code"] for each in results["warnings"]}
-    report = (tmp_path / "run" / "report.html").read_text()
+    report = (tmp_path / "run" / "report.html").read_text("utf-8")
     assert "corrupt.wav" in errors and "corrupt" not in report and "missing, empty or damaged" in report
 
 
@@ -140,7 +140,7 @@ def test_recipes_share_folds_and_are_compared_in_pairs(run, corpus, tmp_path):
     )
     gain = result.studies["noisy"].metrics["uar"].value - result.studies["default"].metrics["uar"].value
     assert first == second and result.recipes[1].difference["uar"].value == pytest.approx(gain, abs=2e-4)
-    assert "./noisy/report.html" in (tmp_path / "run" / "report.html").read_text()
+    assert "./noisy/report.html" in (tmp_path / "run" / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def test_timed_words_go_to_a_table_a_textgrid_and_chat(run, tmp_path):
     assert "morning" in (text := read_rows(tmp_path / "transcripts.csv")[0]["text"]) and "very much" in text
     first, second = read_json(tmp_path / "transcripts.json")["transcripts"][0]["utterances"]
     assert first[0]["start"] == pytest.approx(1, abs=0.15) and 25 < second[0]["start"] < 26.5
-    assert "morning" in (tmp_path / "textgrids" / "talk.TextGrid").read_text()
+    assert "morning" in (tmp_path / "textgrids" / "talk.TextGrid").read_text("utf-8")
     (tmp_path / "chat" / "talk.cha").rename(tmp_path / "talk.cha")
     assert "very much" in read_chat(tmp_path / "talk.cha").recordings[1].columns["transcript"]
 

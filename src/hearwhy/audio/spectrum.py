@@ -1,7 +1,7 @@
 """Coarse power spectra, for judging a recording as a whole; and the way back from frames to sound."""
 
 import numpy as np
-from scipy import fft
+from numpy import fft  # SciPy's takes a third of `measure`'s start to import
 
 from hearwhy.core.audio import Array, Audio
 

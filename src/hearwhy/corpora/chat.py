@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from langcodes import Language
-
 from hearwhy.audio.decode import SUFFIXES
 from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Corpus, Recording, Skipped
@@ -71,6 +69,8 @@ def untimed(skipped: Sequence[Skipped]) -> InputError:
 
 def write_chat(path: Path, media: str, language: str, utterances: Sequence[Sequence[Word]]) -> None:
     """`media` is the sound's name without its extension."""
+    from langcodes import Language
+
     code = Language.get(language).to_alpha3()
     lines = ["@UTF8", "@Begin", f"@Languages:\t{code}", "@Participants:\tPAR Participant"]
     lines += [f"@ID:\t{code}|hearwhy|PAR|||||Participant|||", f"@Media:\t{media}, audio"]

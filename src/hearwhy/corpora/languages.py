@@ -2,8 +2,6 @@
 
 import re
 
-from langcodes import standardize_tag, tag_is_valid
-
 from hearwhy.core.recording import Recording
 
 NAMES = {"english": "en", "german": "de", "korean": "ko"}
@@ -11,9 +9,11 @@ NAMES = {"english": "en", "german": "de", "korean": "ko"}
 
 def language_code(text: str) -> str:
     """`en-GB`, `eng` and `English` are `en`."""
+    from langcodes import standardize_tag, tag_is_valid  # slow to import, and most calls name no language
+
     given = re.split("[-_]", text.strip().lower())[0]
     return NAMES.get(given) or (standardize_tag(given, macro=True) if tag_is_valid(given) else given)
 
 
 def language_of(recording: Recording) -> str | None:
-    return language_code(recording.columns.get("language", "")) or None
+    return language_code(recording.columns["language"]) or None if "language" in recording.columns else None

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy import fft
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from hearwhy.core.audio import Array
 
@@ -36,24 +36,24 @@ def cepstral_prominence(samples: Array, duration: float) -> Prominence:
     count = int((duration - WINDOW / RATE) / (HOP / RATE)) + 1
     # The frames are centred in the sound.
     first = (len(samples) - WINDOW - (count - 1) * HOP) // 2
-    padded = np.pad(emphasised * LEVEL / (emphasised.std() or 1), HOP)
-    frames = sliding_window_view(padded, WINDOW)[first + HOP :: HOP][:count]
+    padded = np.pad(emphasised * LEVEL / (emphasised.std() or 1), (HOP, HOP + SIZE - WINDOW))
+    frames = sliding_window_view(padded, SIZE)[first + HOP :: HOP][:count]
     heights, quefrencies = np.hstack([_peaks(levels) for levels in _smoothed_levels(frames)])
     return Prominence(heights, RATE / quefrencies)
 
 
 def _smoothed_levels(frames: Array) -> Iterator[Array]:
     edge, position = np.exp(-12), (np.arange(WINDOW) - (WINDOW - 1) / 2) / (WINDOW + 1)
-    window, reach = (np.exp(-48 * position**2) - edge) / (1 - edge), TIME_SMOOTHING // 2 + 1
+    window, reach = np.pad((np.exp(-48 * position**2) - edge) / (1 - edge), (0, SIZE - WINDOW)), TIME_SMOOTHING // 2 + 1
     for start in range(0, len(frames), BLOCK):
         first = max(0, start - reach)
         block = frames[first : start + BLOCK + reach]
         # Double precision up to the logarithm: the empty band of 8 kHz audio lies under single precision's noise.
-        spectrum = fft.rfft((block - block.mean(axis=1, keepdims=True)) * window, SIZE)
+        spectrum = fft.rfft((block - block[:, :WINDOW].mean(axis=1, keepdims=True)) * window)
         logs = np.log((spectrum.real**2 + spectrum.imag**2 + 1e-37).astype(np.float32))
-        power = np.square(fft.dct(logs, type=1))
+        power = np.square(fft.irfft(logs.astype(np.complex64))[:, : SIZE // 2 + 1])
         in_time = _moving_mean(power, TIME_SMOOTHING)[start - first :][:BLOCK]
-        yield 10 * np.log10(_moving_mean(in_time.T, QUEFRENCY_SMOOTHING).T + 1e-30)
+        yield 10 * np.log10(_moving_mean(in_time.T, QUEFRENCY_SMOOTHING).T + 1e-36)
 
 
 def _moving_mean(values: Array, width: int) -> Array:

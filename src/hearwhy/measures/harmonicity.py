@@ -4,8 +4,8 @@ import math
 from functools import cache
 
 import numpy as np
+from numpy import fft
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from hearwhy.core.audio import Array, Audio
 
@@ -35,8 +35,9 @@ def harmonicity(audio: Audio, floor_hz: float) -> float:
         near = around[centres[block] + 1]
         mean = near.mean(axis=1, keepdims=True)
         loudness = np.abs(near[:, period - size // 2 : period + size // 2] - mean).max(axis=1) / peak
-        strength = _best_peak(_correlation(spans[starts[block].clip(min=0) + period] - mean))
-        kept.append(strength[strength > np.maximum(0, 2 - loudness / SILENCE)])
+        heard = loudness > SILENCE  # no correlation is high enough to make up for less
+        strength = _best_peak(_correlation(spans[starts[block[heard]].clip(min=0) + period] - mean[heard]))
+        kept.append(strength[strength > np.maximum(0, 2 - loudness[heard] / SILENCE)])
     strengths = np.concatenate(kept).clip(1e-15, 1 - 1e-15)
     return float(np.mean(10 * np.log10(strengths / (1 - strengths)))) if len(strengths) else math.nan
 
@@ -44,8 +45,10 @@ def harmonicity(audio: Audio, floor_hz: float) -> float:
 def _correlation(spans: Array) -> Array:
     """Of each row's first half with the row at every lag up to that half's length."""
     size = spans.shape[1] // 2
-    length = fft.next_fast_len(2 * size, real=True)
-    products = fft.irfft(fft.rfft(spans, length) * fft.rfft(spans[:, :size], length).conj(), length)[:, : size + 1]
+    length = min(factor << (2 * size // factor).bit_length() for factor in (1, 3, 5, 9, 15))  # quick to transform
+    whole, half = np.zeros((2, len(spans), length))
+    whole[:, : 2 * size], half[:, :size] = spans, spans[:, :size]
+    products = fft.irfft(fft.rfft(whole) * fft.rfft(half).conj(), length)[:, : size + 1]
     running = np.pad(np.square(spans).cumsum(axis=1), ((0, 0), (1, 0)))
     energy = running[:, size:] - running[:, : size + 1]
     return np.asarray(products / np.sqrt(energy * energy[:, :1]).clip(min=1e-30))

@@ -25,7 +25,7 @@ UNVOICED = "too little of the sound is voiced, as in a whisper or a cough"
 
 
 def prominence_of(sound: Sound) -> cepstrum.Prominence:
-    return cepstrum.cepstral_prominence(sound.resampled(cepstrum.RATE), sound.audio.duration)
+    return cepstrum.cepstral_prominence(sound.narrow_samples(), sound.audio.duration)
 
 
 def adult_pitch(sound: Sound, prominence: cepstrum.Prominence) -> Pitch:
