@@ -61,12 +61,12 @@ def test_an_interrupted_study_goes_on_from_what_it_finished(corpus, trained, tmp
             raise KeyboardInterrupt
         return embedded(network, front_end, block)
 
-    monkeypatch.setattr(material, "BLOCK_S", 10)
+    monkeypatch.setattr(material, "batch_frames", lambda _: 500)
     monkeypatch.setattr(material, "_embedded", stopped_once)
     with pytest.raises(KeyboardInterrupt):
-        hearwhy.study(corpus, tmp_path / "study", audit=False)
+        hearwhy.study(corpus, tmp_path / "study", audit=False, jobs=1)
     assert not (tmp_path / "study" / "results.json").exists()
-    hearwhy.study(corpus, tmp_path / "study", audit=False)
+    hearwhy.study(corpus, tmp_path / "study", audit=False, jobs=1)
     assert blocks[3] == blocks[2]
     said, whole = (read_rows(each / "predictions.csv") for each in (tmp_path / "study", trained.folder))
     assert [each["prediction"] for each in said] == [each["prediction"] for each in whole]

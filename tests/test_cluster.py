@@ -5,12 +5,13 @@ import time
 from functools import partial
 
 import pytest
+import torch
 from distributed import LocalCluster
 from support import edited_recipe, read_json, read_rows, write_rows
 
 import hearwhy
-from hearwhy.parallel.resources import using
-from hearwhy.parallel.workers import in_processes, in_turn
+from hearwhy.parallel.resources import resources, using
+from hearwhy.parallel.workers import in_processes, in_threads, in_turn
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +78,26 @@ def test_measures_and_explanations_on_a_cluster(cluster, corpus, trained, tmp_pa
         for name, where in (("alone", {"jobs": 1}), ("spread", {"cluster": cluster}))
     )
     assert [each.regions[0].start for each in alone] == [each.regions[0].start for each in spread]
+
+
+def test_threads_keep_the_order_and_share_the_cores():
+    before = torch.get_num_threads()
+    with using(4, None):
+        found = list(in_threads(lambda number: (number, torch.get_num_threads(), resources().jobs), iter(range(40))))
+        assert torch.get_num_threads() == 4
+    assert found == [(number, 1, 1) for number in range(40)] and torch.get_num_threads() == before
+
+
+def test_threads_give_what_one_gives(corpus, tmp_path, monkeypatch):
+    found = []
+    for jobs in (1, 3):
+        monkeypatch.setenv("HEARWHY_CACHE", str(tmp_path / f"cache-{jobs}"))
+        result = hearwhy.study(corpus, tmp_path / str(jobs), folds=2, stress=8, jobs=jobs)
+        found.append(
+            (read_rows(result.folder / "predictions.csv"), result.stress, result.relevance.profiles[0].relevance)
+        )
+    assert as_numbers(found[0][0]) == numbers(found[1][0]) and found[0][1] == found[1][1]
+    assert found[0][2] == pytest.approx(found[1][2], abs=2e-3)
 
 
 def test_an_address_that_is_none_is_an_input_error(corpus):

@@ -50,7 +50,6 @@ def require_language(language: str) -> None:
 @lru_cache(maxsize=4096)
 def say(word: str, language: str, variant: str = "") -> Spoken:
     """`word` is letters, digits and apostrophes: brackets would be taken for commands."""
-    library, rate = _library()
     blocks, events = [np.zeros(0, np.int16)], []
 
     def receive(samples: Any, count: int, listed: Any) -> int:
@@ -65,6 +64,7 @@ def say(word: str, language: str, variant: str = "") -> Spoken:
 
     text, callback = word.encode(), _Callback(receive)
     with _one_at_a_time:
+        library, rate = _library()
         _choose(language, variant)
         library.espeak_SetSynthCallback(callback)
         library.espeak_Synth(text, ctypes.c_size_t(len(text) + 1), 0, 1, 0, UTF8, None, None)

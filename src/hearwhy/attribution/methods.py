@@ -1,8 +1,9 @@
 """The explanation methods by name, and their use on whole recordings."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,9 +16,10 @@ from hearwhy.attribution.target import Target
 from hearwhy.core.attribution import Attribution, Map
 from hearwhy.core.errors import unknown
 from hearwhy.core.view import Axis, Views
-from hearwhy.model.batching import window_shares
+from hearwhy.model.batching import spread_for, window_shares
 from hearwhy.networks.base import Network
 from hearwhy.networks.measured import MeasureNetwork
+from hearwhy.parallel.workers import in_turn
 
 Explain = Callable[[Probe, Sequence[Case]], Iterable[Map]]
 SHAPLEY = "shapley"  # explains the measures, so it gives no map
@@ -84,6 +86,12 @@ def map_methods(network: Network, *, unasked: bool = False) -> list[str]:
 
 def supported_methods(network: Network, *, unasked: bool = False) -> list[str]:
     return [SHAPLEY] * isinstance(network, MeasureNetwork) + map_methods(network, unasked=unasked)
+
+
+def spread_explaining(network: Network, methods: Sequence[str]) -> Callable[..., Iterator[Any]]:
+    """The `map` for explaining by these methods. Those that read inner layers hook them, so they take turns."""
+    reads_outputs = all(name in METHODS and METHODS[name].needs == "explained_view" for name in methods)
+    return spread_for(network) if reads_outputs else in_turn
 
 
 def require_method(name: str, network: Network) -> None:

@@ -31,11 +31,12 @@ def short_time_power(audio: Audio, step: int) -> Array:
     """The power of every whole 20 ms window, `step` samples apart, without the window's DC offset."""
     blocks = audio.samples[: len(audio.samples) // step * step].reshape(-1, step)
     steps = max(1, round(WINDOW_S * audio.rate / step))
-    totals = np.zeros((2, len(blocks) + 1))
-    totals[0, 1:], totals[1, 1:] = np.einsum("ij->i", blocks), np.einsum("ij,ij->i", blocks, blocks)
-    totals = totals.cumsum(axis=1)
-    mean, square = (totals[:, steps:] - totals[:, :-steps]) / (steps * step)
-    return np.maximum(square - mean**2, 0)
+    totals = np.zeros(len(blocks) + 1, dtype=complex)  # two running sums in the time of one
+    totals.real[1:], totals.imag[1:] = np.einsum("ij->i", blocks), np.einsum("ij,ij->i", blocks, blocks)
+    totals.cumsum(out=totals)
+    mean, square = ((each[steps:] - each[:-steps]) / (steps * step) for each in (totals.real, totals.imag))
+    square -= np.square(mean, out=mean)
+    return np.maximum(square, 0, out=square)
 
 
 def _between_outer_sounds(audio: Audio, *, over_background: bool) -> Audio:

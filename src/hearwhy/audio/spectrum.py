@@ -17,8 +17,10 @@ def frame_spectra(audio: Audio, size: int) -> tuple[Array, Array]:
     samples = np.pad(audio.samples, (0, max(0, size - len(audio.samples))))
     frames = np.lib.stride_tricks.sliding_window_view(samples, size)[:: max(size // 2, len(samples) // MOST_FRAMES)]
     window = np.hanning(size).astype(np.float32)
-    spectra = np.abs(fft.rfft((frames - (frames @ window / window.sum())[:, None]) * window)) ** 2
-    return spectra * (2 / size / float(window @ window)), fft.rfftfreq(size, 1 / audio.rate)
+    centred = frames - (np.einsum("ij,j->i", frames, window) / window.sum())[:, None]
+    centred *= window
+    spectra = fft.rfft(centred, norm="forward")  # without a norm, NumPy works in double precision
+    return (spectra.real**2 + spectra.imag**2) * (2 * size / float(window @ window)), fft.rfftfreq(size, 1 / audio.rate)
 
 
 def overlap_added(spectra: Array, window: Array) -> Array:

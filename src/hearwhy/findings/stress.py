@@ -1,6 +1,7 @@
 """How many decisions change when the same recording is made a little differently."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from itertools import cycle
 
 import numpy as np
@@ -17,6 +18,7 @@ from hearwhy.training.validation import Design
 
 LONGEST_S = 10.0
 FRAGILE_FROM = 0.2
+TOGETHER = 2
 STRESSES: dict[str, tuple[str, augment.Change]] = {
     "silence": ("a second of near-silence at each end", augment.add_silence),
     "gain": ("a gain of −20 dB", lambda audio, _: augment.change_gain(audio, gain_db=-20)),
@@ -40,26 +42,27 @@ class Stress(Record, frozen=True):
     unnoticed: float
 
 
-def stress_folds(design: Design, clips: Sequence[Clip], models: Sequence[Model], rows: Array) -> Iterator[Array]:
-    """For each fold, (flipped, unfamiliar) by stress and recording, from the model that never heard the speaker."""
-    random = np.random.default_rng(design.seed)
-    for fold, model in enumerate(models):
-        chosen = [clips[row] for row in rows if design.folds[row] == fold]
-        originals = [_opening(clip) for clip in chosen]
-        changed = [change(audio, random) for _, change in STRESSES.values() for audio in originals]
-        decisions = model.hear(
-            map(Utterance, map(speech_only, originals + changed), cycle(c.recording for c in chosen))
-        )
-        predicted, unfamiliar = (
-            values.reshape(len(STRESSES) + 1, len(originals)) for values in (decisions.predicted, decisions.unfamiliar)
-        )
-        # A number has flipped when it moves by more than half the margin of its interval.
-        flipped = np.abs(predicted[1:] - predicted[0]) > (model.card.limits.margin or 0) / 2
-        yield np.stack([flipped, unfamiliar[1:]])
+def stress_parts(design: Design, rows: Array) -> list[Array]:
+    """A few recordings at a time, all of one fold."""
+    by_fold = (rows[design.folds[rows] == fold] for fold in np.unique(design.folds[rows]))
+    return [part for own in by_fold for part in np.array_split(own, math.ceil(len(own) / TOGETHER))]
 
 
-def summarise_stress(design: Design, rows: Array, by_fold: Sequence[Array]) -> list[Stress]:
-    speakers = design.groups[rows[np.argsort(design.folds[rows], kind="stable")]]
+def stressed(model: Model, clips: Sequence[Clip], random: np.random.Generator) -> Array:
+    """(flipped, unfamiliar) by stress and recording, from a model that never heard these speakers."""
+    originals = [_opening(clip) for clip in clips]
+    changed = [change(audio, random) for _, change in STRESSES.values() for audio in originals]
+    decisions = model.hear(map(Utterance, map(speech_only, originals + changed), cycle(c.recording for c in clips)))
+    predicted, unfamiliar = (
+        values.reshape(len(STRESSES) + 1, len(originals)) for values in (decisions.predicted, decisions.unfamiliar)
+    )
+    # A number has flipped when it moves by more than half the margin of its interval.
+    flipped = np.abs(predicted[1:] - predicted[0]) > (model.card.limits.margin or 0) / 2
+    return np.stack([flipped, unfamiliar[1:]])
+
+
+def summarise_stress(design: Design, rows: Array, by_part: Sequence[Array]) -> list[Stress]:
+    speakers = design.groups[rows]
     counts = resample_speakers(speakers, design.seed)
     # Resampling zeros gives only zeros. This is the highest rate at which so many speakers might show no flip.
     none_flipped = Estimate(value=0, low=0, high=rounded(1 - 0.025 ** (1 / design.speakers_in(rows))))
@@ -72,7 +75,7 @@ def summarise_stress(design: Design, rows: Array, by_fold: Sequence[Array]) -> l
             unnoticed=rounded(np.mean(flipped & ~unfamiliar)),
         )
         for (name, (title, _)), flipped, unfamiliar in zip(
-            STRESSES.items(), *np.concatenate(by_fold, axis=2), strict=True
+            STRESSES.items(), *np.concatenate(by_part, axis=2), strict=True
         )
     ]
 

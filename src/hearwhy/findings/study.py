@@ -16,7 +16,7 @@ from hearwhy.findings.relevance import CorpusRelevance
 from hearwhy.findings.scores import Scores
 from hearwhy.findings.shortcuts import Audit
 from hearwhy.findings.stress import Stress
-from hearwhy.findings.vote import VoteScores
+from hearwhy.findings.vote_scores import VoteScores
 
 
 class Provenance(Record, frozen=True):

@@ -8,11 +8,7 @@ import numpy as np
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
 from hearwhy.findings.prediction import Prediction
-from hearwhy.findings.records import Estimate, Record, estimates, rounded
-from hearwhy.training import metrics
-from hearwhy.training.validation import Design
-
-FROM_SCORES = ("auc", "pr_auc")
+from hearwhy.findings.records import Record
 
 
 class Vote(Record, frozen=True):
@@ -24,15 +20,6 @@ class Vote(Record, frozen=True):
 
     def __str__(self) -> str:
         return "; ".join(f"{name}: {count}" for name, count in self.counts.items()) + "; tie" * self.tied
-
-
-class VoteScores(Record, frozen=True):
-    """`split` is the share of people whose recordings disagree, and `tied` the share with no majority."""
-
-    people: int
-    metrics: dict[str, Estimate]
-    split: float
-    tied: float
 
 
 def ballot(probabilities: Array) -> Array:
@@ -58,22 +45,3 @@ def votes(outcome: Outcome, said: Sequence[Prediction], people: Sequence[Hashabl
             heard[person].append(list(each.probabilities.values()))
     decided = {person: vote(outcome.classes, np.array(rows)) for person, rows in heard.items()}
     return [decided.get(person) for person in people]
-
-
-def score_votes(design: Design, scores: Array, people: Sequence[Hashable]) -> VoteScores | None:
-    """None unless somebody has several recordings."""
-    members = defaultdict(list)
-    for row, person in enumerate(people):
-        members[person].append(row)
-    if design.outcome.is_number or len(members) == len(people):
-        return None
-    first = [rows[0] for rows in members.values()]
-    ballots = np.array([ballot(scores[rows]) for rows in members.values()])
-    every = metrics.all_metrics(design.outcome, design.resamples[:, first], design.truth[first], ballots)
-    decided = [vote(design.outcome.classes, scores[rows]) for rows in members.values()]
-    return VoteScores(
-        people=len(members),
-        metrics=estimates({name: values for name, values in every.items() if name not in FROM_SCORES}),
-        split=rounded(np.mean([len(each.counts) > 1 for each in decided])),
-        tied=rounded(np.mean([each.tied for each in decided])),
-    )

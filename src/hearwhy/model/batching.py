@@ -1,7 +1,8 @@
 """Running a network over many recordings, in padded batches of like length."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from hearwhy.core.audio import Array
 from hearwhy.core.errors import InputError
 from hearwhy.core.view import Views
 from hearwhy.networks.base import Example, Network
+from hearwhy.parallel.workers import in_threads, in_turn
 
 CPU_BATCH_FRAMES = 3000  # larger batches fall out of the processor's cache
 GPU_BATCH_FRAMES = 60_000
@@ -29,6 +31,11 @@ def pick_device(name: str) -> torch.device:
 
 def batch_frames(device: torch.device) -> int:
     return CPU_BATCH_FRAMES if device.type == "cpu" else GPU_BATCH_FRAMES
+
+
+def spread_for(network: Network) -> Callable[..., Iterator[Any]]:
+    """The `map` for work that runs this network, and hooks nothing to it."""
+    return in_threads if network.is_light and network.device.type == "cpu" else in_turn
 
 
 def frames_of(views: Views) -> int:

@@ -70,6 +70,7 @@ class Network(nn.Module):
     feature_maps: tuple[FeatureMap, ...]
     transformer: Transformer
     takes_any_rows = False
+    is_light = False  # it hooks nothing by itself, and one core is enough for a batch
     pretrained: tuple[tuple[str, int], ...] = ()  # each checkpoint that it starts from, and the depth that is used
 
     def __init__(self) -> None:

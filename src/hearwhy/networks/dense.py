@@ -13,5 +13,6 @@ class Dense(nn.Linear):
         if input.device.type != "cpu" or input.numel() < FEWEST_TOKENS * self.in_features:
             return super().forward(input)
         image = input.reshape(1, -1, 1, self.in_features).permute(0, 3, 1, 2)
-        mixed = functional.conv2d(image, self.weight[:, :, None, None], self.bias)
+        # The dilation changes nothing, but without it torch goes back to its BLAS when it has one thread.
+        mixed = functional.conv2d(image, self.weight[:, :, None, None], self.bias, dilation=(1, 2))
         return mixed.permute(0, 2, 3, 1).reshape(*input.shape[:-1], self.out_features)

@@ -41,6 +41,14 @@ def build_encoder(spec: EncoderSpec) -> Encoder:
         return (WhisperEncoder if kind == "whisper" else Wav2VecEncoder)(spec.config, spec.depth)
 
 
+class ZeroLinear(nn.Linear):
+    """It draws nothing from the caller's random stream."""
+
+    def reset_parameters(self) -> None:
+        for weights in self.parameters():
+            nn.init.zeros_(weights)
+
+
 class PooledEncoder(Network):
     """The embedding is the tokens' mean and SD, for each encoder, layer (the stem first) and pooling in turn."""
 
@@ -54,9 +62,8 @@ class PooledEncoder(Network):
         self.needs_phase = any(encoder.needs_phase for encoder in built)
         self.layer_sizes = [2 * len(spec.pooling) * encoder.width for encoder in built]
         size = sum((each.depth + 1) * layer for each, layer in zip(spec.encoders, self.layer_sizes, strict=True))
-        self.head = nn.utils.skip_init(nn.Linear, size, spec.outputs)
-        for weights in self.head.parameters():
-            nn.init.zeros_(weights)
+        self.head = ZeroLinear(size, spec.outputs)
+        self.is_light = all(isinstance(encoder, WhisperEncoder) for encoder in built)
         if len(built) == 1 and isinstance(built[0], WhisperEncoder):
             blocks = tuple(f"encoders.0.layers.{index}" for index in range(len(built[0].layers)))
             self.transformer = Transformer(blocks, FeatureMap("", Steps(1), Steps(2), token_rows=1))

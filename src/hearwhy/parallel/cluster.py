@@ -1,16 +1,15 @@
 """A Dask cluster as a `map`. Its workers must see the recordings and the cache under the same paths."""
 
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import cloudpickle
 
 from hearwhy.core.errors import InputError
+from hearwhy.parallel.ahead import read_ahead
 
 CONNECT_S = 10
 AHEAD = 4  # items for each of the workers' threads
@@ -24,11 +23,8 @@ class Cluster:
         """The scheduler keeps the function and each item, so what a lost worker held is done again elsewhere."""
         shared = self._submit(cloudpickle.loads, cloudpickle.dumps(function))
         sent = (self._submit(_apply, shared, cloudpickle.dumps(item)) for item in items)
-        waiting = deque(islice(sent, AHEAD * max(2, sum(self.client.nthreads().values()))))
-        while waiting:
-            result = waiting.popleft().result()
-            waiting.extend(islice(sent, 1))
-            yield cloudpickle.loads(result)
+        for each in read_ahead(sent, AHEAD * max(2, sum(self.client.nthreads().values()))):
+            yield cloudpickle.loads(each.result())
 
     def _submit(self, *call: object) -> Any:
         with warnings.catch_warnings():

@@ -1,5 +1,6 @@
 """How many cores, or which cluster, the work of the present call may use."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -41,6 +42,22 @@ def using(jobs: int | None, cluster: str | None) -> Iterator[None]:
         if jobs or cluster:
             given = Resources(jobs, stack.enter_context(connect(cluster)) if cluster else None)
             stack.callback(_present.reset, _present.set(given))
-        if jobs:
-            stack.enter_context(threadpool_limits(jobs))
+        stack.enter_context(library_threads(jobs))
         yield
+
+
+@contextmanager
+def library_threads(count: int | None) -> Iterator[None]:
+    """Holds the libraries that are loaded by now to so many threads, if a number is given."""
+    with ExitStack() as stack:
+        if count and (torch := sys.modules.get("torch")):  # it keeps a count of its own, for new threads too
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(count)
+        if count:
+            stack.enter_context(threadpool_limits(count))
+        yield
+
+
+def alone() -> None:
+    """For a thread that has been given its share of the cores: it spreads nothing further."""
+    _present.set(Resources(1))

@@ -5,16 +5,17 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from threadpoolctl import ThreadpoolController, threadpool_limits
+from threadpoolctl import ThreadpoolController
 
-from hearwhy.parallel.resources import ONE_THREAD, resources
+from hearwhy.parallel.ahead import read_ahead
+from hearwhy.parallel.resources import ONE_THREAD, alone, library_threads, resources
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,6 +24,7 @@ START_S = 0.4  # what it takes to start a worker
 PARCEL_S = 0.03  # less work than this is not worth sending
 AHEAD = 128  # parcels for each worker, which bounds the memory that waiting results take
 IDLE_S = 60
+MOST_THREADS = 4  # more would wait for Python's lock
 
 
 def in_processes(function: Callable[[Item], Result], items: Sequence[Item], *, work_s: float) -> Iterator[Result]:
@@ -53,15 +55,18 @@ def in_turn(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     return cluster.map(function, items) if cluster else map(function, items)
 
 
-def in_threads(function: Callable[[Item], Result], items: Sequence[Item], *, most: int = 4) -> Iterator[Result]:
-    """For linear algebra, which gains more from a core for each item than from all cores on one."""
-    given = resources()
-    if given.cluster:
-        yield from in_turn(function, items)
+def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """For linear algebra and small networks, which gain more from a core for each item than from all cores on one."""
+    given, remaining = resources(), iter(items)
+    first = list(islice(remaining, min(given.jobs, MOST_THREADS)))
+    if given.cluster or len(first) < 2:
+        yield from in_turn(function, chain(first, remaining))
         return
-    threads = min(given.jobs, len(items), most)
-    with threadpool_limits(max(1, given.jobs // threads), "blas"), ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(function, items)
+    with library_threads(given.jobs // len(first)), ExitStack() as stack:
+        pool = ThreadPoolExecutor(len(first), initializer=alone)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        sent = (pool.submit(function, each) for each in chain(first, remaining))
+        yield from (each.result() for each in read_ahead(sent, 3 * len(first)))
 
 
 @dataclass(eq=False)

@@ -19,11 +19,13 @@ from hearwhy.findings.explanation import Explained
 from hearwhy.findings.prediction import Prediction, predictions
 from hearwhy.findings.records import rounded
 from hearwhy.findings.scores import score
+from hearwhy.findings.screening import Clip
 from hearwhy.findings.shortcuts import audit, confound_notices
-from hearwhy.findings.stress import Stress, stress_folds, stress_notices, summarise_stress
+from hearwhy.findings.stress import Stress, stress_notices, stress_parts, stressed, summarise_stress
 from hearwhy.findings.study import Balance, Learning, Provenance, StudyFindings, TestScores
-from hearwhy.findings.vote import score_votes
+from hearwhy.findings.vote_scores import score_votes
 from hearwhy.measures.catalogue import task_of
+from hearwhy.model.batching import spread_for
 from hearwhy.model.model import Decisions, Model
 from hearwhy.networks.checkpoints import public_name
 from hearwhy.training.folds import speaker_groups
@@ -156,8 +158,15 @@ def _stress(setting: Setting, models: Sequence[Model]) -> list[Stress]:
     rows = np.random.default_rng(design.seed).permutation(len(design.truth))[: setting.stressed]
     if not len(rows):
         return []
-    by_fold = stress_folds(design, setting.cohort.clips, models, rows)
-    return summarise_stress(design, rows, list(tracked(by_fold, "Stress tests", len(models))))
+    parts = stress_parts(design, rows)
+
+    def stress(entry: tuple[int, list[Clip], int]) -> Array:
+        fold, clips, first = entry
+        return stressed(models[fold], clips, np.random.default_rng([design.seed, first]))
+
+    entries = ((design.folds[part[0]], [setting.cohort.clips[row] for row in part], part[0]) for part in parts)
+    found = tracked(spread_for(models[0].network)(stress, entries), "Stress tests", len(parts))
+    return summarise_stress(design, np.concatenate(parts), list(found))
 
 
 def _test(model: Model, test: Cohort, seed: int) -> tuple[TestScores, list[Prediction]]:

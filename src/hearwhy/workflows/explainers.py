@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from hearwhy.attribution.methods import METHODS, require_method, supported_methods, usual_methods
+from hearwhy.attribution.methods import METHODS, require_method, spread_explaining, supported_methods, usual_methods
 from hearwhy.attribution.target import target_for
 from hearwhy.core.errors import InputError, unknown
 from hearwhy.core.outcome import Outcome
@@ -48,7 +48,9 @@ def class_explainer(saved: SavedModel, named: Sequence[str], target: str | None)
     target_for(card, 0, target)
 
     def explained(recordings: Sequence[Recording]) -> Iterator[Result]:
-        batches = in_turn(partial(_classes, saved.model, methods, target), _batches(saved.hear(recordings)))
+        spread = spread_explaining(network, methods)
+        together_s = TOGETHER_S if spread is in_turn else 0
+        batches = spread(partial(_classes, saved.model, methods, target), _batches(saved.hear(recordings), together_s))
         return (result for batch in batches for result in batch)
 
     return Explainer(explained, card.outcome, card.simulated, model_cautions(card))
@@ -71,11 +73,12 @@ def _word(recogniser: Recogniser, methods: Sequence[str], target: str | None, re
     return explain_word(recogniser, recording, methods, target)
 
 
-def _batches(heard: Iterator[tuple[Clip | None, Prediction]]) -> Iterator[list[tuple[Clip | None, Prediction]]]:
-    """About a minute of speech at a time."""
+def _batches(
+    heard: Iterator[tuple[Clip | None, Prediction]], seconds: float
+) -> Iterator[list[tuple[Clip | None, Prediction]]]:
     for first in heard:
         batch = [first]
-        while sum(clip.quality.speech_s for clip, _ in batch if clip) < TOGETHER_S and (more := next(heard, None)):
+        while sum(clip.quality.speech_s for clip, _ in batch if clip) < seconds and (more := next(heard, None)):
             batch.append(more)
         yield batch
 

@@ -9,21 +9,21 @@ import numpy as np
 
 from hearwhy.core.audio import Array, Audio
 from hearwhy.core.recording import Utterance
+from hearwhy.core.stft import HOP, RATE
 from hearwhy.core.view import Views
 from hearwhy.findings.screening import Clip
-from hearwhy.model.batching import embed
+from hearwhy.model.batching import batch_frames, embed, spread_for
 from hearwhy.model.cache import ArrayCache, content_key
 from hearwhy.model.cache_space import cache_folder
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.model import Model
 from hearwhy.networks.pooled import PooledEncoder
-from hearwhy.parallel.workers import in_processes, in_turn
+from hearwhy.parallel.workers import in_processes
 from hearwhy.training.copies import Copy, copy_sound
 from hearwhy.workflows.tracking import tracked
 
 AT_ONCE = 1024
 CHANGING_S = 0.002
-BLOCK_S = 400.0  # of sound that is embedded together, wherever that runs
 Source = tuple[Audio, Copy | None]
 
 
@@ -40,7 +40,7 @@ class Material:
         return [*(clip.key for clip in self.clips), *(copy.key for copy in self.copies)]
 
     def sounds(self, rows: Sequence[int]) -> Iterator[Audio]:
-        """For rows in rising order."""
+        """For rows in which the clips come before the copies."""
         yield from (self.clips[row].speech() for row in rows if row < len(self.clips))
         copies = filter(None, map(self._copy, rows))
         while block := [(copy, self.clips[copy.source].speech()) for copy in islice(copies, AT_ONCE)]:
@@ -54,14 +54,19 @@ class Material:
         configs, keys = [(each.config, each.depth) for each in network.spec.encoders], self.keys
         key = content_key(self.front_end, network.spec.pooling, configs, network.encoders.state_dict())
 
-        def compute(rows: Sequence[int]) -> Iterator[Array]:
-            blocks = _blocks(zip(self.sounds(rows), map(self._copy, rows), strict=True))
-            return chain.from_iterable(in_turn(partial(_embedded, network, self.front_end), blocks))
+        spread, rows = spread_for(network), self._by_length()
 
-        found = ArrayCache(cache_folder("embeddings") / key).each(keys, compute)
-        return np.fromiter(
-            tracked(found, "Running the encoder", len(keys)), np.dtype((np.float32, network.head.in_features))
-        )
+        def compute(places: Sequence[int]) -> Iterator[Array]:
+            wanted = [rows[at] for at in places]
+            sources = zip(self.sounds(wanted), map(self._copy, wanted), strict=True)
+            blocks = _blocks(sources, 2 * batch_frames(network.device) * HOP / RATE)
+            return chain.from_iterable(spread(partial(_embedded, network, self.front_end), blocks))
+
+        found = ArrayCache(cache_folder("embeddings") / key).each([keys[row] for row in rows], compute)
+        table = np.empty((len(keys), network.head.in_features), dtype=np.float32)
+        for row, values in zip(rows, tracked(found, "Running the encoder", len(keys)), strict=True):
+            table[row] = values
+        return table
 
     def measures(self, rater: Model | None) -> Array:
         from hearwhy.model.measuring import measured_from
@@ -81,6 +86,12 @@ class Material:
         )
         return np.array(list(tracked(cache.each(keys, measure), "Measuring", len(keys))))
 
+    def _by_length(self) -> list[int]:
+        """The clips' rows, then the copies', so that what is batched together needs little padding."""
+        seconds = [clip.end - clip.start for clip in self.clips]
+        copied = np.argsort([-seconds[copy.source] for copy in self.copies], kind="stable") + len(seconds)
+        return [*np.argsort(np.negative(seconds), kind="stable").tolist(), *copied.tolist()]
+
     def _copy(self, row: int) -> Copy | None:
         return self.copies[row - len(self.clips)] if row >= len(self.clips) else None
 
@@ -98,13 +109,14 @@ def _windows(front_end: FrontEnd, sound: Audio, copy: Copy | None, measures: Arr
     return copy.windows(sound, view) if copy else view(sound)
 
 
-def _blocks(sources: Iterable[Source]) -> Iterator[list[Source]]:
-    block, seconds = [], 0.0
+def _blocks(sources: Iterable[Source], most_s: float) -> Iterator[list[Source]]:
+    block, seconds = list[Source](), 0.0
     for source in sources:
-        block.append(source)
-        if (seconds := seconds + source[0].duration) >= BLOCK_S:
+        if block and seconds + source[0].duration > most_s:
             yield block
             block, seconds = [], 0.0
+        block.append(source)
+        seconds += source[0].duration
     if block:
         yield block
 

@@ -22,12 +22,12 @@ from hearwhy.model.storage import CARD, files_stamp, load_model, locate_model
 from hearwhy.narrative.cautions import model_cautions
 from hearwhy.parallel.resources import using
 from hearwhy.workflows.output import optional_file
-from hearwhy.workflows.prediction_table import prediction_rows, vote_cells
-from hearwhy.workflows.results import Predictions, Study
+from hearwhy.workflows.prediction_table import Predictions, prediction_rows, vote_cells
+from hearwhy.workflows.result_forms import WithModel
 from hearwhy.workflows.tables import has_columns, write_csv
 from hearwhy.workflows.tracking import tracked
 
-ModelSource = PathLike | Study | Model
+ModelSource = PathLike | WithModel | Model
 AT_ONCE = 128
 
 

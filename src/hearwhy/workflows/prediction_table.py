@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from hearwhy.core.outcome import Outcome
 from hearwhy.findings.prediction import Prediction
 from hearwhy.findings.vote import Vote
-from hearwhy.workflows.tables import Row
+from hearwhy.workflows.tables import Row, Table
+
+
+class Predictions(Table[Prediction]):
+    pass
 
 
 def prediction_rows(outcome: Outcome, predictions: Sequence[Prediction]) -> list[Row]:

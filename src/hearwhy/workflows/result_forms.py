@@ -5,7 +5,6 @@ from pathlib import Path
 from pydantic import Field
 
 from hearwhy.findings.records import Record
-from hearwhy.report.page import snippet
 
 
 class WithPage(Record, frozen=True):
@@ -15,6 +14,8 @@ class WithPage(Record, frozen=True):
     page: str = Field(exclude=True, repr=False)
 
     def _repr_html_(self) -> str:
+        from hearwhy.report.page import snippet
+
         return snippet([], [], page=self.page)
 
 

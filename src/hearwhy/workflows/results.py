@@ -3,18 +3,13 @@
 from pydantic import ConfigDict, Field
 
 from hearwhy.findings.explanation import ExplainFindings
-from hearwhy.findings.prediction import Prediction
 from hearwhy.findings.study import ComparisonFindings, StudyFindings
 from hearwhy.narrative.comparison import comparison_finding
 from hearwhy.narrative.contest import contest_table
 from hearwhy.narrative.study import tell_study
 from hearwhy.report.page import snippet
+from hearwhy.workflows.prediction_table import Predictions
 from hearwhy.workflows.result_forms import WithModel, WithPage, WithReport
-from hearwhy.workflows.tables import Table
-
-
-class Predictions(Table[Prediction]):
-    pass
 
 
 class Study(WithModel, StudyFindings, frozen=True):

@@ -1,23 +1,22 @@
 """`study`: from labelled recordings to a validated, audited and explained model."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hearwhy.core.arguments import PathLike
-from hearwhy.core.errors import InputError, UnusableAudio
+from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Corpus
 from hearwhy.corpora.corpus import read_corpus
 from hearwhy.corpora.labels import find_outcome, labelled
-from hearwhy.findings.screening import Clip, screen_all
-from hearwhy.measures.catalogue import find_task, not_given
+from hearwhy.findings.screening import screen_all
+from hearwhy.measures.catalogue import find_task
 from hearwhy.model.cache_space import keep_within_limit
-from hearwhy.parallel.resources import using
+from hearwhy.parallel.resources import library_threads, using
 from hearwhy.training.folds import require_speakers, speaker_groups
 from hearwhy.workflows.output import output_folder
 from hearwhy.workflows.plan import Plan, checked_test, other_columns
-from hearwhy.workflows.recipe_tables import Recipe
 from hearwhy.workflows.study_recipes import chosen_recipes, with_effort, with_parts
 from hearwhy.workflows.transcripts import with_transcripts
 
@@ -95,13 +94,12 @@ def study(
             training = replace(training, recordings=tuple(each.with_defaults(language=language) for each in training))
             corpora = training, None if test is None else read(test)
             run: dict[str, Any] = {"folds": folds, "seed": seed, "device": device, "stage": stage, "out": Path(out)}
-            if first.network.kind == "frame-lstm":
-                from hearwhy.workflows.segmenter_study import study_segmenter
+            from hearwhy.workflows import recogniser_study, segmenter_study  # these bring in torch
 
-                return study_segmenter(name, first, *corpora, **run)
-            from hearwhy.workflows.recogniser_study import study_recogniser
-
-            return study_recogniser(name, first, *corpora, label=label or first.label, **run)
+            with library_threads(jobs):
+                if first.network.kind == "frame-lstm":
+                    return segmenter_study.study_segmenter(name, first, *corpora, **run)
+                return recogniser_study.study_recogniser(name, first, *corpora, label=label or first.label, **run)
         label = label or (first.label if first.label in training.column_names else "label")
         outcome = find_outcome(
             training, label, regression=regression, positive=None if positive is None else str(positive)
@@ -126,58 +124,15 @@ def study(
             task=task and find_task(task),
             measure_cases=measures,
         )
-        return _run(plan, recipes, screen_all(training.recordings), intelligibility, init, device, stage, Path(out))
+        screened = screen_all(training.recordings)
+        # This brings in torch, which takes seconds that the workers spend on reading the recordings.
+        from hearwhy.workflows.label_study import study_labels
+
+        with library_threads(jobs):
+            return study_labels(plan, recipes, screened, intelligibility, init, device, stage, Path(out))
 
 
 def file_names(recipes: Sequence[str]) -> list[str]:
     if len(recipes) == 1:
         return list(PER_RECIPE)
     return [*SHARED, *(f"{recipe}/{name}" for recipe in recipes for name in PER_RECIPE)]
-
-
-def _run(
-    plan: Plan,
-    recipes: Mapping[str, Recipe],
-    screened: Iterable[Clip | UnusableAudio],
-    intelligibility: PathLike | None,
-    init: PathLike | None,
-    device: str,
-    stage: Path,
-    out: Path,
-) -> "Study | Comparison":
-    # These bring in torch, which takes seconds that the workers spend on reading the recordings.
-    from hearwhy.model.batching import pick_device
-    from hearwhy.workflows.evaluation import evaluate
-    from hearwhy.workflows.forecast import announce_time
-    from hearwhy.workflows.learned_parts import open_rater, require_unheard
-    from hearwhy.workflows.pipelines import fitted_to, load_pipeline, started_from
-    from hearwhy.workflows.predict import open_model
-    from hearwhy.workflows.setting import prepare
-    from hearwhy.workflows.study_files import write_comparison, write_study
-
-    rater = None if intelligibility is None else open_rater(intelligibility, device)
-    pipelines = [
-        load_pipeline(name, each, plan, pick_device(device), rater.model if rater else None)
-        for name, each in recipes.items()
-    ]
-    if rater and not any(each.rater for each in pipelines):
-        raise InputError(
-            "No recipe of this study reads intelligibility. Drop --intelligibility, or use --recipe clinic."
-        )
-    start = None if init is None else open_model(init, device)
-    pipelines = [started_from(each, start.model) if start else each for each in pipelines]
-    setting = prepare(
-        plan, screened, next((each.front_end.task for each in pipelines if each.front_end.measures), None)
-    )
-    if start:
-        notices = require_unheard(start, setting.clips, "--init", "Pre-train on other speakers")
-        setting = replace(setting, notices=[*setting.notices, *notices])
-    if rater:
-        unrated = [clip for clip in setting.clips if not_given(clip.recording.columns, ["intelligibility"])]
-        notices = require_unheard(rater, unrated, "--intelligibility", "Put their listeners' ratings in the manifest")
-        setting = replace(setting, notices=[*setting.notices, *notices])
-    pipelines = [fitted_to(each, max(clip.quality.speech_s for clip in setting.cohort.clips)) for each in pipelines]
-    announce_time(pipelines, setting)
-    if len(pipelines) == 1:
-        return write_study(evaluate(pipelines[0], setting), setting, stage, out)
-    return write_comparison({each.name: evaluate(each, setting) for each in pipelines}, setting, stage, out)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hearwhy.attribution.methods import METHODS, SHAPLEY, map_methods, usual_methods
+from hearwhy.attribution.methods import METHODS, SHAPLEY, map_methods, spread_explaining, usual_methods
 from hearwhy.findings.contest import RANDOMISED, Contest, Marks, contest_rows, decide_contest, mark_methods
 from hearwhy.findings.explanation import Explained, explain_clips
 from hearwhy.findings.measure_evidence import CorpusMeasures, corpus_measures
@@ -76,7 +76,15 @@ def explain_study(
         return found
 
     entries = ((design.folds[row], cohort.clips[row], said[row], name, row in shown) for row, name in wanted)
-    explained = dict(zip(wanted, tracked(in_turn(explain, entries), "Explaining examples", len(wanted)), strict=True))
+    explained = dict(
+        zip(
+            wanted,
+            tracked(
+                spread_explaining(models[0].network, methods)(explain, entries), "Explaining examples", len(wanted)
+            ),
+            strict=True,
+        )
+    )
     relevance = measures = None
     if method != SHAPLEY:
         right_ones, shown_ones = ([explained[row, method] for row in rows] for rows in (right, shown))

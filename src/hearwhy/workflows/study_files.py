@@ -19,8 +19,8 @@ from hearwhy.workflows.case_files import write_cases
 from hearwhy.workflows.cohort import Cohort
 from hearwhy.workflows.evaluation import Evaluation
 from hearwhy.workflows.output import write_files
-from hearwhy.workflows.prediction_table import prediction_rows, vote_cells
-from hearwhy.workflows.results import Comparison, Predictions, Study
+from hearwhy.workflows.prediction_table import Predictions, prediction_rows, vote_cells
+from hearwhy.workflows.results import Comparison, Study
 from hearwhy.workflows.setting import Setting
 from hearwhy.workflows.tables import Row, write_csv, write_skipped
 
