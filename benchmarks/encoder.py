@@ -1,6 +1,7 @@
-"""The default encoder against this machine's peak, what bfloat16 would change, and a warm `predict`."""
+"""The default encoder against this machine's peak, what lower precision would change, and a warm `predict`."""
 
 import time
+from functools import cache
 from statistics import median
 
 import numpy as np
@@ -16,7 +17,7 @@ from hearwhy.networks import dense
 from hearwhy.workflows.predict import open_model
 
 rows = manifest("svd")
-folder, files = study(write_manifest(rows[::6]), "--no-audit")[0], [each["file"] for each in rows[1::3]]
+folder, files = study(write_manifest(rows[::2]), "--no-audit")[0], [each["file"] for each in rows[1::2]]
 model = open_model(folder, "cpu").model
 windows = [list(each) for each in model.windows(screen(each).utterance() for each in read_inputs(files))]
 
@@ -44,11 +45,32 @@ plain, plain_s = decisions(), seconds_for(decisions)
 dense.Dense.forward = torch.nn.Linear.forward  # which torch can count, and cast
 with FlopCounterMode(display=False) as counter:
     decisions()
-with torch.autocast("cpu", torch.bfloat16):
-    network_embed = model.network.embed
-    model.network.embed = lambda inputs: network_embed(inputs).float()
-    short, short_s = decisions(), seconds_for(decisions)
 reached = counter.get_total_flops() / plain_s
-header("Encoder (GFLOP/s)", "Peak", "Share", "Speed in bfloat16", "Decisions that it changes", "Largest change of p")
-changes = (short.predicted != plain.predicted).mean(), np.abs(short.scores - plain.scores).max()
-row(f"{reached / 1e9:.0f}", f"{peak / 1e9:.0f}", f"{reached / peak:.0%}", plain_s / short_s, *map(float, changes))
+print(f"The encoder reaches {reached / 1e9:.0f} GFLOP/s, {reached / peak:.0%} of {peak / 1e9:.0f}")
+
+
+def in_bytes(values):
+    scale = values.abs().amax(dim=1, keepdim=True) / 127
+    return (values / scale).round_().to(torch.int8), scale
+
+
+weights_in_bytes = cache(in_bytes)
+
+
+def int8(layer, given):
+    """With a scale for each token and each output."""
+    (rows, row_scale), (weights, scale) = in_bytes(given.flatten(0, -2)), weights_in_bytes(layer.weight)
+    found = (torch._int_mm(rows, weights.T) * row_scale).mul_(scale.T)
+    return (found if layer.bias is None else found.add_(layer.bias)).unflatten(0, given.shape[:-1])
+
+
+def bfloat16(layer, given):
+    with torch.autocast("cpu", torch.bfloat16):
+        return torch.nn.Linear.forward(layer, given).float()
+
+
+header("Dense layers in", "Speed", "Decisions that change", "Largest change of p")
+for dense.Dense.forward in (bfloat16, int8):
+    short, short_s = decisions(), seconds_for(decisions)
+    changed = f"{(short.predicted != plain.predicted).sum()} of {len(files)}"
+    row(dense.Dense.forward.__name__, plain_s / short_s, changed, float(np.abs(short.scores - plain.scores).max()))

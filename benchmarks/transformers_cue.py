@@ -1,6 +1,10 @@
-"""Where AST and ViT put a tone planted at a known time; and the speed of relevance beside the AST paper's way."""
+"""Where AST and ViT put a tone planted at a known time; and the speed of relevance beside the AST paper's way.
+
+Training takes most of the time. The two studies' folders, if given, are used in its place.
+"""
 
 import re
+import sys
 import time
 from pathlib import Path
 
@@ -8,7 +12,7 @@ import numpy as np
 import soundfile
 import torch
 import transformers
-from common import header, manifest, row, scratch, study, write_manifest
+from common import header, manifest, read_json, row, scratch, study, write_manifest
 
 import hearwhy
 from hearwhy.attribution.methods import attribute
@@ -21,7 +25,7 @@ from hearwhy.model.storage import load_model
 RATE, TONE_S, SECONDS = 16_000, 0.15, 2.0
 TRAINED, EXPLAINED = 60, 24
 QUICK = {"batch": 8, "select_by": '"loss"'}  # so that a few epochs hold enough steps
-LATE_S = (55, 48.3, 58.6)
+METHODS = ("gradient-rollout", "lrp", "integrated-gradients")
 CHECKPOINT = "google/vit-base-patch16-224"
 rows = list({each["speaker"]: each for each in manifest("svd")}.values())
 random = np.random.default_rng(0)
@@ -41,15 +45,15 @@ def sound(first, seconds, start=None):
     return Audio(samples.astype(np.float32), RATE)
 
 
-def relevance(model, audio):
+def relevance(model, audio, method=METHODS[0]):
     with probing(model.network) as probe:
-        return attribute(
-            probe, [list(model.card.front_end.windows(audio))], [target_for(model.card, 1)], ["gradient-rollout"]
-        )[0][0]
+        return attribute(probe, [list(model.card.front_end.windows(audio))], [target_for(model.card, 1)], [method])[0][
+            0
+        ]
 
 
-def error_ms(model, audio, start):
-    found = relevance(model, audio)
+def error_ms(model, audio, start, method):
+    found = relevance(model, audio, method)
     top = find_regions(smoothed(found), found.axes, top_hz=8000)[0]
     return 1000 * ((top.start + top.end) / 2 - start - TONE_S / 2)
 
@@ -77,53 +81,29 @@ def papers_way():
     return time.perf_counter() - start
 
 
-folder, made = scratch(), []
-for index in range(TRAINED):
-    audio = sound(3 * index, SECONDS, random.uniform(0.1, 1.7) if index % 2 else None)
-    soundfile.write(folder / f"{index}.wav", audio.samples, RATE, "FLOAT")
-    made.append({"file": folder / f"{index}.wav", "speaker": index, "label": "tone" if index % 2 else "plain"})
-corpus, starts, models = write_manifest(made), np.linspace(0.15, 1.7, EXPLAINED), {}
+def studies():
+    folder, made = scratch(), []
+    for index in range(TRAINED):
+        audio = sound(3 * index, SECONDS, random.uniform(0.1, 1.7) if index % 2 else None)
+        soundfile.write(folder / f"{index}.wav", audio.samples, RATE, "FLOAT")
+        made.append({"file": folder / f"{index}.wav", "speaker": index, "label": "tone" if index % 2 else "plain"})
+    corpus, options = write_manifest(made), ("--encoder", CHECKPOINT, "--folds", 2, "--no-audit", "--contest", 0)
+    for recipe, epochs in ((quick_vit(), 6), ("ast-frozen", 20)):
+        yield study(corpus, "--recipe", recipe, "--epochs", epochs, *options)[0]
 
-header(
-    "Recipe",
-    "UAR",
-    "Hits",
-    "Mean signed error (ms)",
-    "Drift (ms per s)",
-    *(f"Error at {each} s of 60 (ms)" for each in LATE_S),
-)
-for recipe, given, epochs in (("vit-mel", quick_vit(), 6), ("ast-frozen", "ast-frozen", 20)):
-    options = (
-        "--encoder",
-        CHECKPOINT,
-        "--epochs",
-        epochs,
-        "--folds",
-        2,
-        "--no-audit",
-        "--contest",
-        0,
-    )
-    out, results = study(corpus, "--recipe", given, *options)
-    models[recipe] = model = load_model(Path(out), torch.device("cpu"))
-    errors = np.array(
-        [error_ms(model, sound(300 + 3 * index, SECONDS, start), start) for index, start in enumerate(starts)]
-    )
-    hits = np.abs(errors) < 1000 * TONE_S
-    figures = (
-        errors[hits].mean(),
-        np.polyfit(starts[hits], errors[hits], 1)[0],
-        *(error_ms(model, sound(500 + 70 * number, 60, start), start) for number, start in enumerate(LATE_S)),
-    )
-    row(
-        recipe,
-        results["metrics"]["uar"]["value"],
-        f"{hits.sum()} of {EXPLAINED}",
-        *(f"{each:+.0f}" for each in figures),
-    )
+
+header("Recipe", "UAR", "Method", "Hits", "Mean signed error (ms)", "Drift (ms per s)", "Error at 55 s of 60 (ms)")
+starts = np.linspace(0.15, 1.7, EXPLAINED)
+for out in map(Path, sys.argv[1:] or studies()):
+    model, uar = load_model(out, torch.device("cpu")), read_json(out / "results.json")["metrics"]["uar"]["value"]
+    for method in METHODS:
+        errors = np.array([error_ms(model, sound(300 + 3 * n, SECONDS, at), at, method) for n, at in enumerate(starts)])
+        hits, late = np.abs(errors) < 1000 * TONE_S, error_ms(model, sound(500, 60, 55), 55, method)
+        figures = errors[hits].mean(), np.polyfit(starts[hits], errors[hits], 1)[0], late
+        row(model.card.recipe, uar, method, f"{hits.sum()} of {EXPLAINED}", *(f"{each:+.0f}" for each in figures))
 
 begun = time.perf_counter()
-relevance(models["ast-frozen"], sound(0, SECONDS))
+relevance(model, sound(0, SECONDS))
 ours, theirs = time.perf_counter() - begun, papers_way()
 header("AST relevance of 2 s", "hearwhy (s)", "The paper's way (s)", "Speed")
 row("", ours, theirs, f"{theirs / ours:.0f}×")

@@ -11,12 +11,13 @@ from captum.attr import GuidedBackprop, LayerGradCam
 from support import edited_recipe, make_corpus, phrase, read_json, save, with_tone
 
 import hearwhy
-from hearwhy.attribution.methods import attribute
+from hearwhy.attribution.methods import METHODS, Method, attribute
 from hearwhy.attribution.probe import probing
 from hearwhy.attribution.randomisation import likeness, randomised
 from hearwhy.attribution.regions import find_regions, smoothed
 from hearwhy.attribution.target import Target, target_for
 from hearwhy.audio.simulate import Voice, vowel
+from hearwhy.core.attribution import Map
 from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Utterance
 from hearwhy.findings.contest import decide_contest
@@ -138,6 +139,17 @@ def test_every_cam_puts_a_cue_on_its_second_and_hertz(method):
     (found,) = explained(ToneDetector().requires_grad_(False), method, [list(FrontEnd(view="mel").windows(audio))])
     top = find_regions(smoothed(found), found.axes, top_hz=8000)[0]
     assert (top.start + top.end) / 2 == pytest.approx(0.575, abs=0.03) and 2000 < top.low_hz < 3000 < top.high_hz < 4200
+
+
+def test_the_surest_window_holds_the_peak_though_its_own_map_is_faint(monkeypatch):
+    def saturating(probe, cases):
+        views = [probe.view(case.views) for case in cases]
+        return [Map(np.full_like(view.values, 1e-3 if view.time.centres[0] > 1.9 else 1)) for view in views]
+
+    monkeypatch.setitem(METHODS, "saturating", Method(saturating))
+    windows = FrontEnd(view="mel", window_s=1).windows(with_tone(vowel(Voice(), 3, name="u").audio, 2.5))
+    (found,) = explained(ToneDetector().requires_grad_(False), "saturating", [list(windows)])
+    assert found.values[0, -1] > 1.1 * found.values[0, 0]
 
 
 @pytest.mark.parametrize("method", ["grad-cam++", "ed-gcam", "eh-fcam", "sgd-gcam", "mscw-gcam"])

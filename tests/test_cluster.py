@@ -69,10 +69,12 @@ def test_a_study_on_a_cluster_equals_one_process(cluster, corpus, tmp_path, monk
     assert not list((tmp_path / "spread-cache").glob("training/*"))
 
 
-def test_measures_and_explanations_on_a_cluster(cluster, corpus, trained, tmp_path):
+def test_measures_predictions_and_explanations_on_a_cluster(cluster, corpus, trained, tmp_path):
     manifest = write_rows(tmp_path / "few.csv", read_rows(corpus / "manifest.csv")[:6])
     alone, spread = (hearwhy.measure(manifest, task="speech", **where) for where in ({"jobs": 1}, {"cluster": cluster}))
     assert [each.values for each in alone] == [each.values for each in spread] and alone[0].values
+    alone, spread = (hearwhy.predict(trained, manifest, **where) for where in ({"jobs": 1}, {"cluster": cluster}))
+    assert [each.probabilities for each in spread] == [pytest.approx(each.probabilities, abs=1e-4) for each in alone]
     alone, spread = (
         hearwhy.explain(trained, manifest, tmp_path / name, **where).explanations
         for name, where in (("alone", {"jobs": 1}), ("spread", {"cluster": cluster}))

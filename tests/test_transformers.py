@@ -198,7 +198,7 @@ def test_recipes_train_save_and_explain(vit, tmp_path):
     assert all(each.learning[0].training_loss[-1] < each.learning[0].training_loss[0] for each in studies.values())
     assert read_json(studies["vit-gfcc"].model / "card.json")["front_end"]["window_s"] <= 2
     (explanation,) = hearwhy.explain(studies["vit-gfcc"], phrase(999), tmp_path / "why").explanations
-    assert explanation.method == "gradient-rollout" and explanation.regions[0].low_hz is None
+    assert explanation.method == "integrated-gradients" and explanation.regions[0].low_hz is None
     assert np.load(tmp_path / "why" / explanation.map)["rows"].tolist() == list(range(20))
 
 

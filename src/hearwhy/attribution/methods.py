@@ -146,9 +146,15 @@ def _within(target: Target, share: float, others: Tensor) -> Target:
 def _joined(
     probe: Probe, cases: Sequence[Case], maps: Sequence[Map], method: str, support: Sequence[float]
 ) -> Attribution:
-    """A map without a unit is as strong in a window that speaks against the target, so its `support` scales it."""
+    """The size of a map without a unit says nothing of its window, and can be least where the model is surest. So
+    each window's is brought to one size, and then scaled by its `support`."""
     if not METHODS[method].in_log_odds:
-        maps = [replace(each, values=each.values * weight) for each, weight in zip(maps, support, strict=True)]
+        peaks = np.array([np.abs(each.values).max() for each in maps])
+        gains = np.divide(peaks.max(), peaks, out=np.ones_like(peaks), where=peaks > 0) * support
+        maps = [
+            Map(each.values * gain, None if each.variance is None else each.variance * gain**2)
+            for each, gain in zip(maps, gains.tolist(), strict=True)
+        ]
     views = [probe.view(case.views) for case in cases]
     axes = views[0].rows, Axis(np.concatenate([view.time.centres for view in views]), "s")
     values = np.concatenate([each.values for each in maps], axis=-1, dtype=np.float32) * views[0].present

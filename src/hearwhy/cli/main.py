@@ -1,5 +1,6 @@
 """The `hearwhy` command: parse, call the function of the same name, show."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -39,6 +40,7 @@ def about(
 
 def main() -> None:
     gc.set_threshold(200_000)  # the default sweeps torch's modules again and again while they are imported
+    atexit.register(gc.freeze)  # and a last sweep would hold the prompt back for half a second
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a job that is stopped tidies up as after Ctrl-C
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

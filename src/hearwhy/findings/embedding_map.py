@@ -8,6 +8,7 @@ from hearwhy.core.audio import Array
 from hearwhy.findings.anonymity import is_group, neighbourhoods
 from hearwhy.findings.cues import Cue
 from hearwhy.findings.records import Record, rounded
+from hearwhy.parallel.resources import library_threads
 from hearwhy.training.ridge import standardiser
 from hearwhy.training.validation import Design
 
@@ -45,9 +46,10 @@ def map_embeddings(design: Design, known: Array, embeddings: Array, confounds: S
         (embeddings - mean) / spread
     )
     # Rounded, so that the last bits of a float cannot redraw the map.
-    points = TSNE(perplexity=min(20, len(rows) / 4), max_iter=400, angle=0.7, random_state=0).fit_transform(
-        reduced.round(1)
-    )
+    with library_threads(1):  # it is quicker so, and the same on any number of cores
+        points = TSNE(perplexity=min(20, len(rows) / 4), max_iter=400, angle=0.7, random_state=0).fit_transform(
+            reduced.round(1)
+        )
     dots = neighbourhoods(points, design.groups[rows], most=MOST_DOTS)
     if len(dots) < FEWEST_DOTS:
         return None

@@ -7,6 +7,7 @@ from tokenizers import Tokenizer
 from hearwhy.core.audio import Array
 from hearwhy.networks.checkpoints import read_tensors, reading, required_file
 from hearwhy.networks.wav2vec import plain_config
+from hearwhy.parallel.pacing import parts
 
 CHECKPOINT = "sentence-transformers/all-MiniLM-L6-v2"
 AT_ONCE = 32
@@ -31,7 +32,7 @@ class TextEmbedder:
     @torch.no_grad()
     def __call__(self, texts: list[str]) -> Array:
         new = [text for text in dict.fromkeys(texts) if text not in self.known]
-        for batch in (new[first : first + AT_ONCE] for first in range(0, len(new), AT_ONCE)):
+        for batch in parts(new, AT_ONCE):
             encoded = self.tokenizer.encode_batch(batch)
             tokens, real = torch.tensor([e.ids for e in encoded]), torch.tensor([e.attention_mask for e in encoded])
             total = (self.network(tokens, real).last_hidden_state * real[..., None]).sum(dim=1)

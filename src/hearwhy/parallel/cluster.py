@@ -9,7 +9,7 @@ from typing import Any
 import cloudpickle
 
 from hearwhy.core.errors import InputError
-from hearwhy.parallel.ahead import read_ahead
+from hearwhy.parallel.pacing import read_ahead
 
 CONNECT_S = 10
 AHEAD = 4  # items for each of the workers' threads

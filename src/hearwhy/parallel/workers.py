@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from hearwhy.parallel.ahead import read_ahead
+from hearwhy.parallel.pacing import parts, read_ahead
 from hearwhy.parallel.resources import ONE_THREAD, alone, library_threads, resources
 
 Item = TypeVar("Item")
@@ -34,7 +34,7 @@ def in_processes(function: Callable[[Item], Result], items: Sequence[Item], *, w
     """
     given = resources()
     size = max(1, min(math.ceil(PARCEL_S * len(items) / max(work_s, 1e-6)), 256))
-    parcels = (items[first : first + size] for first in range(0, len(items), size))
+    parcels = parts(items, size)
     if given.cluster:
         return (each for done in given.cluster.map(partial(_work, function, Path.cwd()), parcels) for each in done)
     helpers = min(given.jobs, len(items), int(work_s / START_S)) - 1

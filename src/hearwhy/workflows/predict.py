@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 
 from hearwhy.core.arguments import PathLike
+from hearwhy.core.errors import UnusableAudio
 from hearwhy.core.recording import Recording
 from hearwhy.corpora.columns import find_sex
 from hearwhy.corpora.inputs import Inputs, read_inputs
@@ -15,11 +16,12 @@ from hearwhy.findings.private import TrainingSet, training_set
 from hearwhy.findings.screening import Clip, screen_all, with_usable_marks
 from hearwhy.findings.vote import votes
 from hearwhy.measures.catalogue import find_task
-from hearwhy.model.batching import pick_device
+from hearwhy.model.batching import pick_device, spread_for
 from hearwhy.model.foreign import load_foreign
 from hearwhy.model.model import Model
 from hearwhy.model.storage import CARD, files_stamp, load_model, locate_model
 from hearwhy.narrative.cautions import model_cautions
+from hearwhy.parallel.pacing import parts
 from hearwhy.parallel.resources import using
 from hearwhy.workflows.output import optional_file
 from hearwhy.workflows.prediction_table import Predictions, prediction_rows, vote_cells
@@ -28,7 +30,8 @@ from hearwhy.workflows.tables import has_columns, write_csv
 from hearwhy.workflows.tracking import tracked
 
 ModelSource = PathLike | WithModel | Model
-AT_ONCE = 128
+Screened = tuple[Recording, Clip | UnusableAudio]
+READ_AT_ONCE, AT_ONCE = 1024, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,24 +41,37 @@ class SavedModel:
     model: Model
     folder: Path | None
 
-    @property
+    @cached_property
     def training_set(self) -> TrainingSet | None:
         return training_set(self.folder, self.model.card.weights_sha256) if self.folder else None
 
+    def predictions(self, recordings: Sequence[Recording]) -> Iterator[Prediction]:
+        spread = spread_for(self.model.network)
+        for block in _screened(recordings):
+            yield from chain.from_iterable(
+                spread(lambda part: [said for _, said in self._heard(part)], parts(block, AT_ONCE))
+            )
+
     def hear(self, recordings: Sequence[Recording]) -> Iterator[tuple[Clip | None, Prediction]]:
         """In order. A refused recording has no clip."""
-        known, remaining = self.training_set, iter(recordings)
-        while batch := list(islice(remaining, AT_ONCE)):
-            results = list(screen_all(batch))
-            if self.model.card.front_end.measures:
-                results = list(with_usable_marks(results, self.model.card.front_end.task))
-            if self.model.card.front_end.as_is:
-                results = [each.untrimmed() if isinstance(each, Clip) else each for each in results]
-            clips = [each for each in results if isinstance(each, Clip)]
-            decisions = self.model.hear(clip.utterance() for clip in clips)
-            said = predictions(self.model.card, clips, decisions, known.has_sounds(clips) if known else None)
-            for recording, each in zip(batch, results, strict=True):
-                yield (each, next(said)) if isinstance(each, Clip) else (None, refusal(recording, each))
+        for block in _screened(recordings):
+            yield from chain.from_iterable(map(self._heard, parts(block, AT_ONCE)))
+
+    def _heard(self, screened: Sequence[Screened]) -> Iterator[tuple[Clip | None, Prediction]]:
+        front_end, known, results = self.model.card.front_end, self.training_set, [each for _, each in screened]
+        if front_end.measures:
+            results = list(with_usable_marks(results, front_end.task))
+        if front_end.as_is:
+            results = [each.untrimmed() if isinstance(each, Clip) else each for each in results]
+        clips = [each for each in results if isinstance(each, Clip)]
+        decisions = self.model.hear(clip.utterance() for clip in clips)
+        said = predictions(self.model.card, clips, decisions, known.has_sounds(clips) if known else None)
+        for (recording, _), each in zip(screened, results, strict=True):
+            yield (each, next(said)) if isinstance(each, Clip) else (None, refusal(recording, each))
+
+
+def _screened(recordings: Sequence[Recording]) -> Iterator[list[Screened]]:
+    return (list(zip(block, screen_all(block), strict=True)) for block in parts(recordings, READ_AT_ONCE))
 
 
 def open_model(source: ModelSource, device: str) -> SavedModel:
@@ -99,7 +115,7 @@ def predict(
     """
     saved, recordings = open_model(model, device), described(read_inputs(inputs, rate=rate, channel=channel), task, sex)
     with using(jobs, cluster), optional_file(out, overwrite=overwrite, is_own=_is_own) as path:
-        said = [each for _, each in tracked(saved.hear(recordings), "Predicting", len(recordings))]
+        said = list(tracked(saved.predictions(recordings), "Predicting", len(recordings)))
         rows = prediction_rows(saved.model.card.outcome, said)
         if saved.model.card.vote and any(each.speaker for each in recordings):
             decided = votes(

@@ -22,6 +22,7 @@ from hearwhy.findings.records import FORMAT, Notice, Record
 from hearwhy.findings.transcript import Transcript
 from hearwhy.findings.transcription import Listener
 from hearwhy.narrative.cautions import SIMULATED
+from hearwhy.parallel.pacing import parts
 from hearwhy.parallel.resources import using
 from hearwhy.parallel.workers import in_turn
 from hearwhy.workflows.listeners import adapted, open_recogniser
@@ -101,8 +102,7 @@ def listener_for(
 
 
 def transcribed(listener: Listener, recordings: Sequence[Recording]) -> Iterator[Transcript]:
-    parts = (recordings[first : first + TOGETHER] for first in range(0, len(recordings), TOGETHER))
-    return (each for part in in_turn(listener.transcribe, parts) for each in part)
+    return (each for part in in_turn(listener.transcribe, parts(recordings, TOGETHER)) for each in part)
 
 
 def _rows(transcripts: Sequence[Transcript]) -> list[Row]:

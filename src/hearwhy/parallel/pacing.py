@@ -1,11 +1,15 @@
-"""Handing work out a little before its results are wanted."""
+"""Handing work out in parts, and a little before its results are wanted."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
+
+
+def parts(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+    return (items[first : first + size] for first in range(0, len(items), size))
 
 
 def read_ahead(items: Iterator[Item], count: int) -> Iterator[Item]:
