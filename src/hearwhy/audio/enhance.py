@@ -1,5 +1,7 @@
 """Taking clicks and steady noise out of speech (Ranjith and Chandrasekar 2023, eq. 2 and 7-9)."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
@@ -17,14 +19,18 @@ LEAST_GAIN = 0.1
 BLOCK_S, BLOCK_MARGIN_S = 32.0, 4.0
 
 
-def enhanced(audio: Audio) -> Audio:
+def enhanced(audio: Audio, spread: Callable[..., Iterable[Array]] = map) -> Audio:
     """At the same rate and length. Never use it before clinical measures, which it changes."""
     size, margin = round(BLOCK_S * audio.rate), round(BLOCK_MARGIN_S * audio.rate)
-    samples = np.empty(len(audio.samples), dtype=np.float32)
-    for first in range(0, len(samples), size):
+
+    def cleaned(first: int) -> Array:
         lead = min(first, margin)
         block = without_clicks(audio.samples[first - lead : first + size + margin], audio.rate)
-        samples[first : first + size] = _subtracted(block, audio.rate)[lead : lead + size]
+        return _subtracted(block, audio.rate)[lead : lead + size]
+
+    samples, starts = np.empty(len(audio.samples), dtype=np.float32), range(0, len(audio.samples), size)
+    for first, block in zip(starts, spread(cleaned, starts), strict=True):
+        samples[first : first + size] = block
     return audio.with_samples(samples)
 
 

@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from hearwhy.core.errors import InputError
 from hearwhy.parallel.cluster import Cluster, connect
@@ -56,6 +58,16 @@ def library_threads(count: int | None) -> Iterator[None]:
         if count:
             stack.enter_context(threadpool_limits(count))
         yield
+
+
+def quiet_numpy() -> AbstractContextManager[object]:
+    """NumPy on one thread. After each product its others would spin on the cores that torch or the workers need."""
+    return _openblas().limit(limits=1)
+
+
+@cache
+def _openblas() -> Any:
+    return ThreadpoolController().select(internal_api="openblas")
 
 
 def alone() -> None:

@@ -12,10 +12,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from threadpoolctl import ThreadpoolController
-
 from hearwhy.parallel.pacing import parts, read_ahead
-from hearwhy.parallel.resources import ONE_THREAD, alone, library_threads, resources
+from hearwhy.parallel.resources import ONE_THREAD, alone, library_threads, quiet_numpy, resources
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -90,11 +88,10 @@ class _Parcel:
 
 
 def _gathered(waiting: deque[_Parcel], rest: Iterator[_Parcel]) -> Iterator[Any]:
-    libraries = ThreadpoolController()
     try:
         while waiting:
             while not waiting[0].future.done():
-                with libraries.limit(limits=1, user_api="blas"):  # its idle threads spin on the workers' cores
+                with quiet_numpy():
                     next((each for each in reversed(waiting) if not each.future.done()), waiting[0]).take_back()
             parcel = waiting.popleft()
             if isinstance(parcel.future.exception(), BrokenExecutor):  # its worker was killed

@@ -1,6 +1,7 @@
 """A corpus's embeddings, layer by layer. The deep layers are run only if some fold gets that far."""
 
 from collections.abc import Callable, Sequence
+from contextvars import copy_context
 from threading import Lock
 from typing import Any
 
@@ -19,6 +20,7 @@ class LayerStore:
         self, network: PooledEncoder, embed: Callable[[PooledEncoder], Array], first_depth: int = FIRST_DEPTH
     ) -> None:
         self._whole, self._embed, self._lock = network, embed, Lock()
+        self._context = copy_context()  # a fold's thread that deepens the store does so with all the study's cores
         self._network = network.shortened([min(first_depth, spec.depth) for spec in network.spec.encoders])
         self.values = embed(self._network)
 
@@ -49,7 +51,7 @@ class LayerStore:
 
     def _deepen(self) -> None:
         if self._network.spec != self._whole.spec:
-            self._network, self.values = self._whole, self._embed(self._whole)
+            self._network, self.values = self._whole, self._context.run(self._embed, self._whole)
 
 
 def _filled(network: PooledEncoder, values: Array) -> LayerStore:

@@ -12,6 +12,7 @@ from hearwhy.core.arguments import PathLike
 from hearwhy.core.audio import Audio
 from hearwhy.core.errors import InputError, UnusableAudio
 from hearwhy.corpora.inputs import Input, read_inputs
+from hearwhy.parallel.workers import in_threads
 from hearwhy.workflows.output import optional_file
 
 
@@ -37,7 +38,7 @@ def enhance(
         raise InputError("--out is the recording itself, which would be lost. Choose another name.")
     with optional_file(target, overwrite=overwrite, is_own=_is_own) as path:
         try:
-            cleaned = enhanced(load(recording))
+            cleaned = enhanced(load(recording), in_threads)
         except UnusableAudio as error:
             raise InputError(f"{recording.file} cannot be used: {error}.") from None
         if path:

@@ -16,7 +16,7 @@ from hearwhy.findings.words import ExplanationWords
 from hearwhy.model.model import Model
 from hearwhy.model.storage import locate_model
 from hearwhy.narrative.explanation import tell_explanation
-from hearwhy.parallel.resources import using
+from hearwhy.parallel.resources import quiet_numpy, using
 from hearwhy.report.exhibits import exhibits_page
 from hearwhy.workflows.explainers import class_explainer, word_explainer
 from hearwhy.workflows.listeners import is_recogniser
@@ -68,6 +68,7 @@ def explain(
     shown: list[list[tuple[Explained, ExplanationWords]]] = []
     with (
         using(jobs, cluster),
+        quiet_numpy(),
         optional_folder(out, "explain", FILES, overwrite=overwrite) as stage,
     ):
         results = tracked(explainer.explained(recordings), "Explaining", len(recordings))

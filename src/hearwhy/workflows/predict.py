@@ -22,7 +22,7 @@ from hearwhy.model.model import Model
 from hearwhy.model.storage import CARD, files_stamp, load_model, locate_model
 from hearwhy.narrative.cautions import model_cautions
 from hearwhy.parallel.pacing import parts
-from hearwhy.parallel.resources import using
+from hearwhy.parallel.resources import quiet_numpy, using
 from hearwhy.workflows.output import optional_file
 from hearwhy.workflows.prediction_table import Predictions, prediction_rows, vote_cells
 from hearwhy.workflows.result_forms import WithModel
@@ -114,7 +114,7 @@ def predict(
     `inputs` are audio files, folders, manifests, or arrays at `rate`. `model` is a study, or its or its model's folder.
     """
     saved, recordings = open_model(model, device), described(read_inputs(inputs, rate=rate, channel=channel), task, sex)
-    with using(jobs, cluster), optional_file(out, overwrite=overwrite, is_own=_is_own) as path:
+    with using(jobs, cluster), quiet_numpy(), optional_file(out, overwrite=overwrite, is_own=_is_own) as path:
         said = list(tracked(saved.predictions(recordings), "Predicting", len(recordings)))
         rows = prediction_rows(saved.model.card.outcome, said)
         if saved.model.card.vote and any(each.speaker for each in recordings):

@@ -23,7 +23,7 @@ from hearwhy.findings.transcript import Transcript
 from hearwhy.findings.transcription import Listener
 from hearwhy.narrative.cautions import SIMULATED
 from hearwhy.parallel.pacing import parts
-from hearwhy.parallel.resources import using
+from hearwhy.parallel.resources import quiet_numpy, using
 from hearwhy.parallel.workers import in_turn
 from hearwhy.workflows.listeners import adapted, open_recogniser
 from hearwhy.workflows.output import optional_folder, safe_stem, write_files
@@ -70,6 +70,7 @@ def transcribe(
     entries = [] if words is None else read_word_list(words)
     with (
         using(jobs, cluster),
+        quiet_numpy(),
         optional_folder(out, "transcribe", FILES, overwrite=overwrite) as stage,
     ):
         listener = listener_for(recordings, model, device, entries, enhance)
