@@ -55,3 +55,8 @@ def test_wrong_calls(trained, tmp_path):
         hearwhy.predict(trained, phrase().samples)
     with pytest.raises(hearwhy.InputError, match="not a hearwhy model"):
         hearwhy.predict(tmp_path, phrase())
+
+
+def test_a_mistyped_name_is_an_error_that_leaves_nothing(trained, run, tmp_path):
+    status, _, errors = run("predict", trained.model, tmp_path / "tkae.wav", "--out", tmp_path / "out.csv")
+    assert status == 2 and "tkae.wav does not exist" in errors and not list(tmp_path.iterdir())

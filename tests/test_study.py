@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import RATE, codes, make_corpus, phrase, read_json, read_rows, save, write_rows
+from support import RATE, codes, make_corpus, phrase, read_json, read_rows, renamed, save, write_rows
 
 import hearwhy
 from hearwhy.audio.decode import read_audio
@@ -167,3 +167,12 @@ def test_help_imports_no_torch(arguments):
         [sys.executable, "-X", "importtime", "-m", "hearwhy", *arguments], capture_output=True, text=True
     )
     assert done.returncode == 0 and done.stdout and "hearwhy" in done.stderr and " torch" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("names", "cure"), [({"speaker": "patient"}, "rename it: patient"), ({"label": "group"}, "with --label: group")]
+)
+def test_a_column_under_another_name_is_pointed_out(corpus, tmp_path, names, cure):
+    manifest = write_rows(tmp_path / "manifest.csv", renamed(read_rows(corpus / "manifest.csv"), **names))
+    with pytest.raises(hearwhy.InputError, match=cure):
+        hearwhy.study(manifest, tmp_path / "out")

@@ -1,5 +1,6 @@
 """The arguments and the messages that several commands share."""
 
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,14 +8,24 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from hearwhy.core.errors import listed
+from hearwhy.core.errors import InputError, listed
 
 if TYPE_CHECKING:
     from hearwhy.findings.prediction import Prediction
     from hearwhy.findings.records import Notice
 
+
+def _some_exist(inputs: list[str]) -> list[str]:
+    """A mistyped name is told at once, and leaves no empty result in the way of the next try."""
+    if not any(map(os.path.lexists, inputs)):
+        raise InputError(f"{listed(inputs)} does not exist. Check the name, and the folder that you are in.")
+    return inputs
+
+
 Model = Annotated[Path, Argument(metavar="MODEL", help="A study's model/ folder, or a Hugging Face audio classifier.")]
-Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Audio files, folders or a manifest.")]
+Inputs = Annotated[
+    list[str], Argument(metavar="INPUT...", callback=_some_exist, help="Audio files, folders or a manifest.")
+]
 Folder = Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
 Channel = Annotated[int | None, Option(min=1, metavar="N", help="The channel that holds the voice; 1 is the first.")]
 Device = Annotated[str, Option(help="auto (a CUDA GPU if there is one), cpu, cuda or cuda:N.")]

@@ -49,7 +49,7 @@ def assess(
     device: Device = "auto",
     overwrite: Overwrite = False,
 ) -> None:
-    """Report on one person's recordings, for the clinician and for the patient."""
+    """Report on one person, for the clinician and the patient."""
     result = hearwhy.assess(**locals())
     warn(result.warnings)
     for each in result.recordings:
@@ -101,7 +101,7 @@ def evaluate(
     seed: Annotated[int, Option(min=0, metavar="N", help="Decides the order of the rating sheet.")] = 0,
     overwrite: Overwrite = False,
 ) -> None:
-    """Score narratives against your own reports, and make a blinded rating sheet."""
+    """Score narratives, and make a blinded rating sheet."""
     _show(hearwhy.evaluate(**locals()))
     print(f"Scores: {out / 'scores.csv'}\nGive raters {out / 'sheet.csv'}, and keep key.csv from them.")
 

@@ -14,6 +14,14 @@ NEGATIVES = frozenset(
 )
 
 
+def usual_label(corpus: Corpus, preferred: str) -> str:
+    """The column to predict where the user names none."""
+    if found := next((name for name in (preferred, "label") if name in corpus.column_names), None):
+        return found
+    others = listed(corpus.column_names, most=30) or "it has no other"
+    raise InputError(f"There is no column 'label'. Name the one to predict with --label: {others}.")
+
+
 def find_outcome(corpus: Corpus, column: str, *, regression: bool | None, positive: str | None) -> Outcome:
     """Whole numbers with few values are ordered classes and other numbers a regression, unless `regression` says."""
     column = find_column(column, corpus.column_names)

@@ -9,7 +9,7 @@ from hearwhy.core.arguments import PathLike
 from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Corpus
 from hearwhy.corpora.corpus import read_corpus
-from hearwhy.corpora.labels import find_outcome, labelled
+from hearwhy.corpora.labels import find_outcome, labelled, usual_label
 from hearwhy.findings.screening import screen_all
 from hearwhy.measures.catalogue import find_task
 from hearwhy.model.cache_space import keep_within_limit
@@ -100,7 +100,7 @@ def study(
                 if first.network.kind == "frame-lstm":
                     return segmenter_study.study_segmenter(name, first, *corpora, **run)
                 return recogniser_study.study_recogniser(name, first, *corpora, label=label or first.label, **run)
-        label = label or (first.label if first.label in training.column_names else "label")
+        label = label or usual_label(training, first.label)
         outcome = find_outcome(
             training, label, regression=regression, positive=None if positive is None else str(positive)
         )
