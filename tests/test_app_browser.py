@@ -103,8 +103,9 @@ def test_a_whole_visit_and_the_next(clinic, tmp_path):
     press(page, "New visit")
     record(page, 2)
     train = m4a(tmp_path / "pataka.m4a", ddk_train(Voice(), "pataka", Pace(4, 12), rate=48_000)[0])
-    press(page, "“pa-ta-ka”")
-    page.locator("[type=file]").set_input_files(train)
+    page.locator("[type=file]").set_input_files(train)  # as a held vowel, by a slip
+    with page.expect_response(lambda answer: answer.request.post_data_buffer == b'{"task":"pataka"}'):
+        page.get_by_label("Task of take 2").select_option("pataka")
     expect(page.locator(".takes tbody tr")).to_have_count(2)
     is_usable(page, "record")
 

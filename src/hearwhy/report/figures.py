@@ -68,7 +68,7 @@ def relevance_by_band(relevance: CorpusRelevance) -> Figure:
         figure.colorbar(mesh, label=f"{unit} per kHz")
     else:
         figure = Figure(figsize=(8.4, 2.8))
-        axes = figure.add_axes((0.08, 0.17, 0.9, 0.79), ylabel=f"{unit} per kHz", xlim=(0, edges[-1]))
+        axes = figure.add_axes((0.11, 0.17, 0.86, 0.79), ylabel=f"{unit} per kHz", xlim=(0, edges[-1]))
         axes.axhline(0, color=GREY, linewidth=0.8)
         lines = [
             axes.stairs(row, edges, baseline=None, linewidth=1.8, **line_style(i)) for i, row in enumerate(density)

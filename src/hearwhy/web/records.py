@@ -83,6 +83,12 @@ class Corrections(BaseModel, frozen=True):
     trials: list[Trial] = Field(default_factory=list, max_length=100)
 
 
+class Changes(Corrections, frozen=True):
+    """Only the fields that are sent are changed."""
+
+    task: Task = "vowel"
+
+
 class Take(Stored, Prompt, Corrections, frozen=True):
     """Its sound is `<id><suffix>`, just as it came. `advice` is what was said of it at once."""
 

@@ -16,7 +16,7 @@ from hearwhy.core.words import plain
 from hearwhy.corpora.textgrid import write_textgrid
 from hearwhy.web.analysis import syllable_tiers
 from hearwhy.web.clinic import Clinic, Here, attachment
-from hearwhy.web.records import Corrections, Prompt, Take
+from hearwhy.web.records import Changes, Prompt, Take
 from hearwhy.web.store import Shelf
 from hearwhy.workflows.first_look import first_look
 
@@ -26,8 +26,7 @@ router = APIRouter(prefix="/people/{person}/visits/{visit}/takes")
 @router.post("")
 async def add_take(clinic: Here, person: str, visit: str, prompt: Annotated[Prompt, Query()], request: Request) -> Take:
     """The body is the sound. It is on the disk, and listed, before anything reads it."""
-    if prompt.task == "naming" and not plain(prompt.text):
-        raise InputError("A naming take needs its target word. Type it under “Words”.")
+    _require_target(prompt)
     shelf, suffix = clinic.store.takes(person, visit), PureWindowsPath(prompt.name).suffix.lower()
     take = Take(**dict(prompt), suffix=suffix if suffix in SUFFIXES else ".wav")
     with shelf.writing(shelf.path(take.id, take.suffix)) as file:
@@ -40,15 +39,16 @@ async def add_take(clinic: Here, person: str, visit: str, prompt: Annotated[Prom
 
 
 @router.post("/{take}")
-def correct_take(clinic: Here, person: str, visit: str, take: str, corrections: Corrections) -> dict[str, str]:
-    shelf, changes = (
-        clinic.store.takes(person, visit),
-        {name: getattr(corrections, name) for name in corrections.model_fields_set},
-    )
+def correct_take(clinic: Here, person: str, visit: str, take: str, sent: Changes) -> dict[str, str]:
+    shelf, changes = clinic.store.takes(person, visit), {name: getattr(sent, name) for name in sent.model_fields_set}
     if "excluded" in changes:
-        changes["excluded"] = _merged(corrections.excluded)
+        changes["excluded"] = _merged(sent.excluded)
     with clinic.changing:
-        changed = shelf.get(take).model_copy(update=changes)
+        old = shelf.get(take)
+        if changes.get("task", old.task) != old.task:
+            changes |= {"trials": [], "verdict": ""}  # they were about the other task
+        changed = old.model_copy(update=changes)
+        _require_target(changed)
         if "trials" in changes:
             _write_syllables(shelf, changed)
         shelf.put(changed)
@@ -77,6 +77,11 @@ def sound(clinic: Here, person: str, visit: str, take: str) -> FileResponse:
 async def textgrid(clinic: Here, person: str, visit: str, take: str) -> Response:
     content = await clinic.worker.run(clinic.analysis(person).textgrid, visit, take)
     return Response(content, headers=attachment(f"{take}.TextGrid"))
+
+
+def _require_target(prompt: Prompt) -> None:
+    if prompt.task == "naming" and not plain(prompt.text):
+        raise InputError("A naming take needs its target word. Type it under “Words”.")
 
 
 def _judged(clinic: Clinic, shelf: Shelf[Take], take: Take) -> Take:
