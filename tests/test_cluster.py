@@ -2,7 +2,6 @@
 
 import os
 import time
-from functools import partial
 
 import pytest
 import torch
@@ -37,23 +36,32 @@ def as_numbers(rows):
     return [{name: getattr(cell, "expected", cell) for name, cell in row.items()} for row in numbers(rows)]
 
 
-def test_a_killed_worker_loses_nothing(cluster, tmp_path):
-    def square(mark, parent, number):
+def deadly_square(mark):
+    """It kills the first worker that gets far."""
+    parent = os.getpid()
+
+    def square(number):
         time.sleep(0.05)
         if os.getpid() != parent and number > 2 and not mark.exists():
             mark.touch()
             os._exit(9)
         return number**2
 
-    squares = [each**2 for each in range(60)]
+    return square
+
+
+def test_a_killed_dask_worker_loses_nothing(cluster, tmp_path):
     with using(None, cluster):
-        assert list(in_turn(partial(square, tmp_path / "dask", os.getpid()), range(60))) == squares
+        assert list(in_turn(deadly_square(tmp_path / "killed"), range(60))) == [each**2 for each in range(60)]
+    assert (tmp_path / "killed").exists()
+
+
+def test_a_killed_process_loses_nothing(tmp_path):
     with using(2, None):
-        results = in_processes(partial(square, tmp_path / "local", os.getpid()), range(60), work_s=9)
-        while not (tmp_path / "local").exists():
+        results = in_processes(deadly_square(tmp_path / "killed"), range(60), work_s=9)
+        while not (tmp_path / "killed").exists():
             time.sleep(0.1)
-        assert list(results) == squares
-    assert (tmp_path / "dask").exists()
+        assert list(results) == [each**2 for each in range(60)]
 
 
 @pytest.mark.parametrize("recipe", ["default", "attention-cnn"])

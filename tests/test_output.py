@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sys
 
 import pytest
 from support import phrase, read_rows, save, write_rows
@@ -74,6 +75,7 @@ def test_predict_replaces_only_its_own_table(trained, corpus, tmp_path):
             hearwhy.predict(trained, phrase(), other, overwrite=True)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="its file names hold no markup")
 def test_a_users_text_stays_text(corpus, tmp_path):
     labels = {"healthy": MARKUP, "hoarse": FORMULA}
     rows = [

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,8 +24,8 @@ def test_a_batch_keeps_its_order_names_and_refusals(run, trained, tmp_path, monk
     assert list(rows[0])[:6] == ["file", "prediction", "status", "reason", "p_healthy", "p_hoarse"]
     assert [(row["file"], row["prediction"], row["status"] == "refused") for row in rows] == [
         ("./hiss.wav", "", True),
-        ("new/a.wav", "healthy", False),
-        ("new/b.flac", "hoarse", False),
+        (str(Path("new/a.wav")), "healthy", False),
+        (str(Path("new/b.flac")), "hoarse", False),
         ("missing.wav", "", True),
     ]
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import numpy as np
 from torch import Tensor
 
 from hearwhy.core.audio import Array
+from hearwhy.core.busy_files import when_free
 from hearwhy.core.version import VERSION
 from hearwhy.model.cache_space import mark_used
 
@@ -36,7 +38,7 @@ def write_private(path: Path, content: bytes) -> bool:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
             file.write(content)
-        Path(file.name).replace(path)
+        when_free(Path(file.name).replace, path)
         return True
     return False
 
@@ -48,7 +50,7 @@ class ArrayCache:
     def read(self, key: str) -> Array | None:
         mark_used(self.folder)
         with suppress(OSError, ValueError, EOFError):
-            return np.asarray(np.load(self.folder / f"{key}.npy", allow_pickle=False))
+            return np.asarray(when_free(partial(np.load, allow_pickle=False), self.folder / f"{key}.npy"))
         return None
 
     def write(self, key: str, values: Array) -> bool:

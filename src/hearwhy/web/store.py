@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Generic, TypeVar
 
+from hearwhy.core.busy_files import when_free
 from hearwhy.core.errors import InputError
 from hearwhy.web.records import FORMAT, Person, Picture, Stored, Take, Visit
 
@@ -39,7 +40,7 @@ class Shelf(Generic[Kept]):
     def get(self, name: str) -> Kept:
         path = self.path(name, ".json")
         try:
-            stored = json.loads(path.read_bytes())
+            stored = json.loads(when_free(path.read_bytes))
             if stored["format"] > FORMAT:
                 raise InputError(f"{path} was saved by a later hearwhy. Upgrade hearwhy.")
             return self.kind.model_validate(stored)
@@ -80,7 +81,7 @@ class Shelf(Generic[Kept]):
                 file.flush()
                 os.fsync(file.fileno())
                 file.close()
-                Path(file.name).replace(path)
+                when_free(Path(file.name).replace, path)
             finally:
                 file.close()
                 Path(file.name).unlink(missing_ok=True)
@@ -92,7 +93,7 @@ class Shelf(Generic[Kept]):
         """All of it is moved away first, so that what a crash leaves is removed at the next start."""
         bin_ = Path(tempfile.mkdtemp(dir=self.spare))
         for path in reversed(self.files_of(name)):
-            path.rename(bin_ / path.name)
+            when_free(path.rename, bin_ / path.name)
         shutil.rmtree(bin_)
 
 
