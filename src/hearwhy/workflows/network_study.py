@@ -1,13 +1,16 @@
 """What the studies of a segmenter and of a recogniser share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from hearwhy.core.recording import Corpus
-from hearwhy.findings.leaks import require_other_audio, require_other_speakers
+from hearwhy.findings.corpus_summary import skip_notices
+from hearwhy.findings.leaks import copy_notices, require_other_audio, require_other_speakers
 from hearwhy.findings.network_run import NetworkRun
 from hearwhy.workflows.cohort import Cohort
+from hearwhy.workflows.evaluation import learning, shareable_settings, versions
 from hearwhy.workflows.output import write_files
+from hearwhy.workflows.recipe_tables import Recipe
 from hearwhy.workflows.tables import write_skipped
 
 
@@ -21,6 +24,29 @@ def cohorts_apart(
     cohort, unseen = gather(corpus), gather(test)
     require_other_audio(cohort.clips, unseen.clips)
     return cohort, unseen
+
+
+def run_record(
+    name: str,
+    recipe: Recipe,
+    cohort: Cohort,
+    unseen: Cohort | None,
+    copies: Sequence[tuple[int, int]],
+    curves: Sequence[dict[str, list[float]]],
+    seed: int,
+) -> NetworkRun:
+    skipped = [*cohort.corpus.skipped, *(unseen.corpus.skipped if unseen else ())]
+    return NetworkRun(
+        recipe=name,
+        settings=shareable_settings(recipe),
+        simulated=cohort.simulated or bool(unseen and unseen.simulated),
+        folds=len(curves),
+        seed=seed,
+        learning=list(map(learning, curves)),
+        warnings=copy_notices(cohort.clips, copies) + skip_notices(skipped),
+        skipped=skipped,
+        versions=versions(),
+    )
 
 
 def write_run(findings: NetworkRun, page: str, stage: Path) -> None:

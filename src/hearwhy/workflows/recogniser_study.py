@@ -12,8 +12,7 @@ from hearwhy.core.recording import Corpus
 from hearwhy.core.words import plain
 from hearwhy.corpora.columns import find_column
 from hearwhy.corpora.languages import language_of
-from hearwhy.findings.corpus_summary import skip_notices
-from hearwhy.findings.leaks import copy_notices, find_copies
+from hearwhy.findings.leaks import find_copies
 from hearwhy.findings.private import save_private
 from hearwhy.findings.transcript import Transcript
 from hearwhy.findings.transcription import Listener
@@ -27,8 +26,7 @@ from hearwhy.recognition.trained import TrainedRecogniser
 from hearwhy.report.study import recogniser_page
 from hearwhy.training.folds import speaker_groups
 from hearwhy.workflows.cohort import Cohort, unlabelled_cohort
-from hearwhy.workflows.evaluation import learning, shareable_settings, versions
-from hearwhy.workflows.network_study import cohorts_apart, write_run
+from hearwhy.workflows.network_study import cohorts_apart, run_record, write_run
 from hearwhy.workflows.recipe_tables import Recipe
 from hearwhy.workflows.recogniser_training import LONGEST_S, RecogniserTrainer, speech_pipeline
 from hearwhy.workflows.result_forms import WithModel
@@ -76,19 +74,10 @@ def study_recogniser(
         tested, speakers = heard_by(final, unseen, range(len(unseen.clips))), speaker_groups(unseen.corpus.speakers)
         test_scores = score_transcripts(unseen.corpus, column, [each.text for each in tested], speakers, seed)
         write_csv(stage / "test_predictions.csv", _rows(unseen, column, tested))
-    skipped = [*cohort.corpus.skipped, *(unseen.corpus.skipped if unseen else ())]
     findings = RecogniserFindings(
         **dict(score_transcripts(cohort.corpus, column, [each.text for each in heard], design.groups, seed)),
-        recipe=name,
-        settings=shareable_settings(recipe),
-        simulated=cohort.simulated or bool(unseen and unseen.simulated),
-        folds=len(fits),
-        seed=seed,
+        **dict(run_record(name, recipe, cohort, unseen, copies, [curves for _, curves in fits], seed)),
         test=test_scores,
-        learning=[learning(curves) for _, curves in fits],
-        warnings=copy_notices(cohort.clips, copies) + skip_notices(skipped),
-        skipped=skipped,
-        versions=versions(),
     )
     language = Counter(language_of(each) or "en" for each in cohort.corpus).most_common(1)[0][0]
     card = final.card.model_copy(update={"simulated": cohort.simulated, "language": language})

@@ -12,8 +12,7 @@ from hearwhy.core.errors import InputError, UnusableAudio, listed
 from hearwhy.core.recording import Corpus, Recording
 from hearwhy.core.tier import Tier
 from hearwhy.core.view import Views
-from hearwhy.findings.corpus_summary import skip_notices
-from hearwhy.findings.leaks import copy_notices, find_copies
+from hearwhy.findings.leaks import find_copies
 from hearwhy.findings.private import save_private
 from hearwhy.findings.segmentation import SegmenterFindings, score_segmenters
 from hearwhy.measures.agreement import Agreement, agreement
@@ -38,9 +37,8 @@ from hearwhy.training.folds import speaker_groups, validation_rows
 from hearwhy.training.loop import train
 from hearwhy.training.syllable_course import SyllableCourse, frame_labels
 from hearwhy.workflows.cohort import ONE_CLASS, Cohort, unlabelled_cohort
-from hearwhy.workflows.evaluation import learning, shareable_settings, versions
 from hearwhy.workflows.material import Material
-from hearwhy.workflows.network_study import cohorts_apart, write_run
+from hearwhy.workflows.network_study import cohorts_apart, run_record, write_run
 from hearwhy.workflows.pipelines import noise_files
 from hearwhy.workflows.recipe_tables import Recipe
 from hearwhy.workflows.result_forms import WithModel
@@ -104,19 +102,10 @@ def study_segmenter(
         tested = _compared(unseen, [final] * len(unseen.clips))
         test_scores = score_segmenters(tested, speaker_groups(unseen.corpus.speakers), seed)
         write_csv(stage / "test_predictions.csv", _rows(unseen, tested))
-    skipped = [*cohort.corpus.skipped, *(unseen.corpus.skipped if unseen else ())]
     findings = SegmenterFindings(
         **dict(score_segmenters(found, design.groups, seed)),
-        recipe=name,
-        settings=shareable_settings(recipe),
-        simulated=cohort.simulated or bool(unseen and unseen.simulated),
-        folds=len(fits),
-        seed=seed,
+        **dict(run_record(name, recipe, cohort, unseen, copies, [curves for _, curves in fits], seed)),
         test=test_scores,
-        learning=[learning(curves) for _, curves in fits],
-        warnings=copy_notices(cohort.clips, copies) + skip_notices(skipped),
-        skipped=skipped,
-        versions=versions(),
     )
     save_private(
         cohort.clips, save_folder(final.card, final.network.state_dict(), stage / "model").weights_sha256, stage
