@@ -25,7 +25,7 @@ from hearwhy.model.storage import load_model
 RATE, TONE_S, SECONDS = 16_000, 0.15, 2.0
 TRAINED, EXPLAINED = 60, 24
 QUICK = {"batch": 8, "select_by": '"loss"'}  # so that a few epochs hold enough steps
-METHODS = ("gradient-rollout", "lrp", "integrated-gradients")
+METHODS = {"vit": ("gradient-rollout", "lrp", "integrated-gradients"), "ast": ("gradient-rollout",)}
 CHECKPOINT = "google/vit-base-patch16-224"
 rows = list({each["speaker"]: each for each in manifest("svd")}.values())
 random = np.random.default_rng(0)
@@ -45,7 +45,7 @@ def sound(first, seconds, start=None):
     return Audio(samples.astype(np.float32), RATE)
 
 
-def relevance(model, audio, method=METHODS[0]):
+def relevance(model, audio, method="gradient-rollout"):
     with probing(model.network) as probe:
         return attribute(probe, [list(model.card.front_end.windows(audio))], [target_for(model.card, 1)], [method])[0][
             0
@@ -96,7 +96,7 @@ header("Recipe", "UAR", "Method", "Hits", "Mean signed error (ms)", "Drift (ms p
 starts = np.linspace(0.15, 1.7, EXPLAINED)
 for out in map(Path, sys.argv[1:] or studies()):
     model, uar = load_model(out, torch.device("cpu")), read_json(out / "results.json")["metrics"]["uar"]["value"]
-    for method in METHODS:
+    for method in METHODS[model.card.network.kind]:
         errors = np.array([error_ms(model, sound(300 + 3 * n, SECONDS, at), at, method) for n, at in enumerate(starts)])
         hits, late = np.abs(errors) < 1000 * TONE_S, error_ms(model, sound(500, 60, 55), 55, method)
         figures = errors[hits].mean(), np.polyfit(starts[hits], errors[hits], 1)[0], late

@@ -146,7 +146,7 @@ def test_the_surest_window_holds_the_peak_though_its_own_map_is_faint(monkeypatc
         views = [probe.view(case.views) for case in cases]
         return [Map(np.full_like(view.values, 1e-3 if view.time.centres[0] > 1.9 else 1)) for view in views]
 
-    monkeypatch.setitem(METHODS, "saturating", Method(saturating))
+    monkeypatch.setitem(METHODS, "saturating", Method(saturating, fades_when_sure=True))
     windows = FrontEnd(view="mel", window_s=1).windows(with_tone(vowel(Voice(), 3, name="u").audio, 2.5))
     (found,) = explained(ToneDetector().requires_grad_(False), "saturating", [list(windows)])
     assert found.values[0, -1] > 1.1 * found.values[0, 0]

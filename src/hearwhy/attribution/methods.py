@@ -30,6 +30,7 @@ class Method:
     """`explain` is given one batch. `needs` is what a network must declare for the method to work on it.
 
     One that is `by_name` runs only when the user names it. A `slow` one runs the network hundreds of times.
+    One that `fades_when_sure` is faintest where the gradient saturates, so its windows are first brought to one size.
     """
 
     explain: Explain
@@ -38,6 +39,7 @@ class Method:
     by_name: bool = False
     slow: bool = False
     in_log_odds: bool = False
+    fades_when_sure: bool = False
 
 
 def _one_by_one(explain: Callable[[Probe, Views, Target], Map]) -> Explain:
@@ -70,13 +72,18 @@ METHODS = {
     "smooth-mask": Method(_one_by_one(smooth_mask.smooth_mask), settings={"steps": smooth_mask.STEPS}, slow=True),
     "attention": Method(_one_by_one(attention.attention), "transformer"),
     "rollout": Method(_one_by_one(attention.rollout), "transformer"),
-    "gradient-rollout": Method(_one_by_one(attention.gradient_rollout), "transformer"),
+    "gradient-rollout": Method(_one_by_one(attention.gradient_rollout), "transformer", fades_when_sure=True),
     "gradient-rollout-cls": Method(
-        _one_by_one(partial(attention.gradient_rollout, first_only=True)), "reads_special", by_name=True
+        _one_by_one(partial(attention.gradient_rollout, first_only=True)),
+        "reads_special",
+        by_name=True,
+        fades_when_sure=True,
     ),
     # LRP is said to be patented, and free for personal and scientific use only.
     "lrp": Method(_one_by_one(lrp.lrp), "reads_special", by_name=True, in_log_odds=True),
-    "transformer-attribution": Method(_one_by_one(lrp.transformer_attribution), "reads_special", by_name=True),
+    "transformer-attribution": Method(
+        _one_by_one(lrp.transformer_attribution), "reads_special", by_name=True, fades_when_sure=True
+    ),
 }
 
 
@@ -146,15 +153,12 @@ def _within(target: Target, share: float, others: Tensor) -> Target:
 def _joined(
     probe: Probe, cases: Sequence[Case], maps: Sequence[Map], method: str, support: Sequence[float]
 ) -> Attribution:
-    """The size of a map without a unit says nothing of its window, and can be least where the model is surest. So
-    each window's is brought to one size, and then scaled by its `support`."""
+    """A map without a unit is as strong in a window that speaks against the target, so its `support` scales it."""
+    if METHODS[method].fades_when_sure:
+        sizes = [float(each.values.mean()) for each in maps]
+        support = [own * max(sizes) / size if size else own for own, size in zip(support, sizes, strict=True)]
     if not METHODS[method].in_log_odds:
-        peaks = np.array([np.abs(each.values).max() for each in maps])
-        gains = np.divide(peaks.max(), peaks, out=np.ones_like(peaks), where=peaks > 0) * support
-        maps = [
-            Map(each.values * gain, None if each.variance is None else each.variance * gain**2)
-            for each, gain in zip(maps, gains.tolist(), strict=True)
-        ]
+        maps = [replace(each, values=each.values * weight) for each, weight in zip(maps, support, strict=True)]
     views = [probe.view(case.views) for case in cases]
     axes = views[0].rows, Axis(np.concatenate([view.time.centres for view in views]), "s")
     values = np.concatenate([each.values for each in maps], axis=-1, dtype=np.float32) * views[0].present
