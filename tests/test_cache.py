@@ -61,7 +61,7 @@ def test_an_interrupted_study_goes_on_from_what_it_finished(corpus, trained, tmp
             raise KeyboardInterrupt
         return embedded(network, front_end, block)
 
-    monkeypatch.setattr(material, "batch_frames", lambda _: 500)
+    monkeypatch.setattr(material, "batch_frames", lambda _: 2000)
     monkeypatch.setattr(material, "_embedded", stopped_once)
     with pytest.raises(KeyboardInterrupt):
         hearwhy.study(corpus, tmp_path / "study", audit=False, jobs=1)

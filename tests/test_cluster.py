@@ -9,7 +9,7 @@ from distributed import LocalCluster
 from support import edited_recipe, read_json, read_rows, write_rows
 
 import hearwhy
-from hearwhy.parallel.resources import resources, using
+from hearwhy.parallel.resources import cores, resources, using
 from hearwhy.parallel.workers import in_processes, in_threads, in_turn
 
 
@@ -94,7 +94,7 @@ def test_threads_keep_the_order_and_share_the_cores():
     before = torch.get_num_threads()
     with using(4, None):
         found = list(in_threads(lambda number: (number, torch.get_num_threads(), resources().jobs), iter(range(40))))
-        assert torch.get_num_threads() == 4
+        assert torch.get_num_threads() == min(4, cores())
     assert found == [(number, 1, 1) for number in range(40)] and torch.get_num_threads() == before
 
 

@@ -23,9 +23,14 @@ class Resources:
 
     @property
     def jobs(self) -> int:
-        from loky import cpu_count
+        return self.limit or cores()
 
-        return self.limit or int(cpu_count())
+
+@cache
+def cores() -> int:
+    from loky import cpu_count
+
+    return int(cpu_count())
 
 
 _present: ContextVar[Resources | None] = ContextVar("resources", default=None)
@@ -51,6 +56,7 @@ def using(jobs: int | None, cluster: str | None) -> Iterator[None]:
 @contextmanager
 def library_threads(count: int | None) -> Iterator[None]:
     """Holds the libraries that are loaded by now to so many threads, if a number is given."""
+    count = count and min(count, cores())  # more would spin against each other, many times slower
     with ExitStack() as stack:
         if count and (torch := sys.modules.get("torch")):  # it keeps a count of its own, for new threads too
             stack.callback(torch.set_num_threads, torch.get_num_threads())

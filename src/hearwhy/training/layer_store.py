@@ -46,7 +46,10 @@ class LayerStore:
 
     def up_to(self, rows: Array, depths: Sequence[int]) -> Array:
         """The embedding of a network cut to these depths."""
-        first, *others = self.blocks(rows, [range(depth + 1) for depth in depths])
+        return self.joined(rows, [range(depth + 1) for depth in depths])
+
+    def joined(self, rows: Array, layers: Sequence[range]) -> Array:
+        first, *others = self.blocks(rows, layers)
         return np.hstack([first, *others]) if others else first
 
     def _deepen(self) -> None:

@@ -78,7 +78,7 @@ class LinearProbe:
 
     def _refitted(self, head: _Head, rows: Array, sample: Sample) -> _Head:
         """To all the rows, with the layers, the scale and the penalty that some of them chose."""
-        features = np.hstack(self.store.blocks(rows, head.layers))
+        features = self.store.joined(rows, head.layers)
         features -= head.mean
         features /= head.scale
         return replace(head, fit=fit_large_ridge(features, sample, head.fit.penalty))

@@ -59,7 +59,7 @@ class Material:
         def compute(places: Sequence[int]) -> Iterator[Array]:
             wanted = [rows[at] for at in places]
             sources = zip(self.sounds(wanted), map(self._copy, wanted), strict=True)
-            blocks = _blocks(sources, 2 * batch_frames(network.device) * HOP / RATE)
+            blocks = _blocks(sources, batch_frames(network.device) / 2 * HOP / RATE)  # each thread holds one
             return chain.from_iterable(spread(partial(_embedded, network, self.front_end), blocks))
 
         found = ArrayCache(cache_folder("embeddings") / key).each([keys[row] for row in rows], compute)
