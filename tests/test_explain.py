@@ -124,5 +124,6 @@ def test_a_cue_is_found_late_in_a_long_recording(cue_study):
 
 
 def test_an_unsupported_method_lists_those_that_are(run, cue_study, tmp_path):
-    status, _, errors = run("explain", cue_study.model, "a.wav", "--out", tmp_path / "out", "--method", "lrp")
+    path = save(tmp_path / "cued.wav", CUED)
+    status, _, errors = run("explain", cue_study.model, path, "--out", tmp_path / "out", "--method", "lrp")
     assert status == 2 and "integrated-gradients, occlusion" in errors and not (tmp_path / "out").exists()
