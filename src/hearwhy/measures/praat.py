@@ -11,12 +11,12 @@ import parselmouth
 from parselmouth import PraatError, PraatWarning
 
 from hearwhy.core.audio import Array, Audio
+from hearwhy.measures import cepstrum
 
 VERSION = parselmouth.PRAAT_VERSION
 FULL_SCALE_DB = 20 * math.log10(1 / 2e-5)  # Praat takes samples for pascals
 PERIODS = (0.0001, 0.02, 1.3)
 AMPLITUDE_FACTOR = 1.6
-NARROW_RATE = 10_000  # for the cepstrum, and for a man's formants
 
 
 def call(*arguments: object) -> Any:
@@ -63,7 +63,7 @@ class Sound:
     @cached_property
     def _narrow(self) -> Any:
         """By Praat's own method, whose faint images above an 8 kHz file's band are part of its CPPS."""
-        return self._sound.resample(NARROW_RATE, 50)
+        return self._sound.resample(cepstrum.RATE, 50)
 
     def narrow_samples(self) -> Array:
         return np.asarray(self._narrow.values[0])
@@ -100,7 +100,8 @@ class Sound:
 
     def formants(self, pitch: Pitch, *, count: int, ceiling: float) -> list[float]:
         """The medians of the first three over the voiced frames."""
-        found = (self._narrow if 2 * ceiling == NARROW_RATE else self._sound).to_formant_burg(0.01, count, ceiling)
+        sound = self._narrow if 2 * ceiling == cepstrum.RATE else self._sound  # spares Praat resampling it again
+        found = sound.to_formant_burg(0.01, count, ceiling)
         voiced = np.interp(found.xs(), pitch.seconds, pitch.hertz > 0) > 0.75  # not half way to an unvoiced one
         tracks = (call(found, "To Matrix", number).values[0][voiced] for number in (1, 2, 3))
         return [float(np.median(track[track > 0])) if track.any() else math.nan for track in tracks]

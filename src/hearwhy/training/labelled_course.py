@@ -14,6 +14,7 @@ from hearwhy.core.outcome import Outcome
 from hearwhy.model.batching import pad
 from hearwhy.model.features import Window
 from hearwhy.networks.base import Example, Inputs, Network
+from hearwhy.parallel.pacing import parts
 from hearwhy.training import metrics
 from hearwhy.training.learner import Part, targets_of
 from hearwhy.training.settings import TrainingSettings
@@ -112,8 +113,8 @@ def embed_windows(network: Network, recordings: Sequence[Sequence[Window]], batc
     pairs = [(row, window) for row, windows in enumerate(recordings) for window in windows]
     pairs.sort(key=lambda pair: pair[1].frames)
     totals = np.zeros((len(recordings), network.head.in_features))
-    for start in range(0, len(pairs), batch):
-        rows, windows = zip(*pairs[start : start + batch], strict=True)
+    for part in parts(pairs, batch):
+        rows, windows = zip(*part, strict=True)
         embeddings = network.from_features(pad([window.example for window in windows], network.device)).cpu().numpy()
         np.add.at(totals, list(rows), embeddings * np.array([[window.frames] for window in windows]))
     return (totals / [[sum(window.frames for window in windows)] for windows in recordings]).astype(np.float32)

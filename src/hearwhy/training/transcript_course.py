@@ -14,6 +14,7 @@ from hearwhy.model.batching import pad
 from hearwhy.model.features import Window
 from hearwhy.networks.base import Example, Inputs, Network
 from hearwhy.networks.speech_transformer import EDGE, SpeechTransformer
+from hearwhy.parallel.pacing import parts
 from hearwhy.training.labelled_course import Vary
 from hearwhy.training.settings import TrainingSettings
 
@@ -63,10 +64,10 @@ class TranscriptCourse:
         return CTC_WEIGHT * helper + (1 - CTC_WEIGHT) * main
 
     def validate(self, network: Network) -> tuple[float, float]:
-        ordered, size = sorted(self.validation, key=lambda each: each.versions[0].frames), self.settings.batch
-        parts = [ordered[first : first + size] for first in range(0, len(ordered), size)]
-        losses = [float(self.loss(network, self._batch([e.versions[0].example for e in part], part))) for part in parts]
-        loss = float(np.average(losses, weights=list(map(len, parts))))
+        ordered = sorted(self.validation, key=lambda each: each.versions[0].frames)
+        batches = list(parts(ordered, self.settings.batch))
+        losses = [float(self.loss(network, self._batch([e.versions[0].example for e in own], own))) for own in batches]
+        loss = float(np.average(losses, weights=list(map(len, batches))))
         return loss, -loss
 
     def _batch(self, examples: Sequence[Example], dictations: Sequence[Dictation]) -> Inputs:
