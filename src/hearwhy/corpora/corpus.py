@@ -33,8 +33,8 @@ def read_corpus(
     recordings = [replace(recording, channel=recording.channel or channel) for recording in corpus]
     speakers = _speakers(recordings, speaker_pattern, one_speaker_per_file)
     if not any(speakers):
-        others = f" If one of these columns names them, rename it: {listed(corpus.column_names, most=30)}."
-        others *= bool(manifest and corpus.column_names)
+        columns = listed(corpus.column_names, most=30) if manifest else ""
+        others = f" If one of these columns names them, rename it: {columns}." if columns else ""
         raise InputError(
             f"There is no way to tell the speakers of {path}, and a score is honest only on speakers the model has "
             "not heard. Add a `speaker` column, or give --speaker-pattern (a regular expression such as '^([^_]+)_'), "

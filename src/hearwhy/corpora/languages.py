@@ -16,4 +16,6 @@ def language_code(text: str) -> str:
 
 
 def language_of(recording: Recording) -> str | None:
-    return language_code(recording.columns["language"]) or None if "language" in recording.columns else None
+    if "language" not in recording.columns:
+        return None
+    return language_code(recording.columns["language"]) or None

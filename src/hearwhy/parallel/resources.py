@@ -56,12 +56,12 @@ def using(jobs: int | None, cluster: str | None) -> Iterator[None]:
 @contextmanager
 def library_threads(count: int | None) -> Iterator[None]:
     """Holds the libraries that are loaded by now to so many threads, if a number is given."""
-    count = count and min(count, cores())  # more would spin against each other, many times slower
     with ExitStack() as stack:
-        if count and (torch := sys.modules.get("torch")):  # it keeps a count of its own, for new threads too
-            stack.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(count)
         if count:
+            count = min(count, cores())  # more would spin against each other, many times slower
+            if torch := sys.modules.get("torch"):  # it keeps a count of its own, for new threads too
+                stack.callback(torch.set_num_threads, torch.get_num_threads())
+                torch.set_num_threads(count)
             stack.enter_context(threadpool_limits(count))
         yield
 
