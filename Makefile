@@ -2,7 +2,8 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 LOWEST ?= .venv-lowest
 TEST := -q -n auto --maxprocesses 4 --dist loadfile
-ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+# Without bytecode, every process that a test starts would compile torch anew.
+TEST_ENV := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=
 
 .PHONY: demo test pytest test-lowest lint pins
 
@@ -12,11 +13,11 @@ demo: .venv/installed
 test: lint pytest
 
 pytest: .venv/installed
-	$(ONE_THREAD) $(BIN)/pytest $(TEST)
+	$(TEST_ENV) $(BIN)/pytest $(TEST)
 
 # The tests, with each direct dependency at its lower bound. On Linux, that torch takes about 5 GB.
 test-lowest: $(LOWEST)/installed
-	$(ONE_THREAD) $(LOWEST)/bin/pytest $(TEST)
+	$(TEST_ENV) $(LOWEST)/bin/pytest $(TEST)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -12,7 +12,7 @@ from hearwhy.core.stft import RATE
 from hearwhy.data.languages import language_of
 from hearwhy.data.own_sound import OwnSound, sound_or_error
 from hearwhy.data.prepare import Clip, clip_of
-from hearwhy.inference.measurement import Measurement, Request, measure_clip, unmeasured, vowel_for_avqi
+from hearwhy.inference.measurement import Measurement, Request, measure_clip, unmeasured
 from hearwhy.measures.norms import Band, Conditions, band_of
 from hearwhy.results.records import rounded
 
@@ -32,14 +32,13 @@ class Playback:
 class MeasuredTake:
     """`sound` is at 16 kHz, or the reason why the file cannot be read. `playbacks` has one for each measurement.
 
-    A take that could not be measured has no `clip`. A held vowel has its `vowel`, for the AVQI.
+    A take that could not be measured has no `clip`.
     """
 
     recorded: Recorded
     sound: OwnSound | UnusableAudio
     clip: Clip | None = None
     playbacks: Sequence[Playback] = ()
-    vowel: Audio | str | None = None
 
 
 def conditions_of(recording: Recording, task: str, band: Band | None) -> Conditions:
@@ -78,8 +77,7 @@ def examine(request: Request) -> MeasuredTake:
         measurements=taken.measurements,
     )
     playbacks = [_playback(narrow.audio, *each) for each in zip(taken.measurements, taken.contours, strict=True)]
-    vowel = vowel_for_avqi(sound, clip) if task == "vowel" else None
-    return MeasuredTake(recorded, narrow, clip, playbacks, vowel)
+    return MeasuredTake(recorded, narrow, clip, playbacks)
 
 
 def _unmeasured(recording: Recording, error: UnusableAudio, sound: OwnSound | None = None) -> Recorded:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hearwhy.assessment.examination import MeasuredTake
+from hearwhy.assessment.examination import MeasuredTake, conditions_of
 from hearwhy.assessment.findings import TaskResults
 from hearwhy.core import cape_v
 from hearwhy.core.audio import Audio
+from hearwhy.core.recording import Recording
 from hearwhy.data.prepare import Clip
 
 YOUNGEST = 16
@@ -28,6 +29,14 @@ class RatedTakes:
     clips: dict[str, Clip] = field(default_factory=dict)
     unrated: dict[str, str] = field(default_factory=dict)
     is_assumed: bool = False
+
+
+def may_be_rated(recordings: Sequence[Recording], age: float | None) -> bool:
+    """By what is known before any sound is read."""
+    is_adult = age is None or age >= YOUNGEST
+    tasks = {each.task for each in recordings}
+    languages = {conditions_of(each, each.task, None).language for each in recordings if each.task == "speech"}
+    return is_adult and ("vowel" in tasks or "en" in languages)
 
 
 def rated_takes(tasks: Sequence[TaskResults], examined: Sequence[MeasuredTake], age: float | None) -> RatedTakes:

@@ -1,6 +1,7 @@
 """From one person's recordings to the evidence on them. The command and the app share it."""
 
 import datetime
+import sys
 from collections.abc import Callable, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from hearwhy.assessment.examination import MeasuredTake, Playback, examine
 from hearwhy.assessment.findings import Evidence, Recorded, TaskResults, VoiceRatings
-from hearwhy.assessment.rated_takes import rated_takes
+from hearwhy.assessment.rated_takes import may_be_rated, rated_takes
 from hearwhy.assessment.task_results import task_results
 from hearwhy.assessment.visit_notices import visit_notices
 from hearwhy.core.arguments import PathLike
@@ -18,7 +19,7 @@ from hearwhy.core.cape_v import FEWEST, are_cape_v, sentences_in, spelled_out
 from hearwhy.core.recording import Recording
 from hearwhy.core.tasks import TASKS, VOICE_LIMITS
 from hearwhy.inference.measure_requests import measuring_work_s
-from hearwhy.inference.measurement import Request
+from hearwhy.inference.measurement import Request, vowel_for_avqi
 from hearwhy.inference.transcript import Naming, Transcript
 from hearwhy.measures.avqi import chosen_vowel
 from hearwhy.measures.norms import Norm, built_in_norms
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 Memo = MutableMapping[object, Any]
 NO_RECOGNISER = "the recogniser has not been downloaded"
 MOST_PLAYERS = 60
+LOADING_S = 2.0  # for torch and the built-in models
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,30 +153,34 @@ def _voice_ratings(
     sounds = tuple((task, each.content_key) for task, own in takes.sounds.items() for each in own)
     files = tuple(each.recording.file for each in takes.clips.values())
     key = ("rated", sounds, files, tuple(takes.unrated.items()), takes.is_assumed, visit.sex, visit.age)
-    if key not in visit.memo:
-        visit.memo[key] = rate_voice(takes, visit.sex, visit.age, visit.device)
-    voice, traits = visit.memo[key]
-    return voice, traits
+    return _remembered(visit.memo, [key], [takes], lambda _: [rate_voice(takes, visit.sex, visit.age, visit.device)])[0]
 
 
 def examine_all(visit: VisitRequest) -> list[MeasuredTake]:
-    """Speech comes last, since its AVQI needs the visit's vowel."""
     recordings = [replace(each, speaker="the person") for each in visit.recordings]
-    speech = {row: each for row, each in enumerate(recordings) if each.task == "speech"}
-    others = {row: each for row, each in enumerate(recordings) if row not in speech}
-    found = _examined(visit.memo, others, None)
-    found |= _examined(visit.memo, speech, chosen_vowel([each.vowel for each in found.values() if each.vowel]))
-    return [found[row] for row in range(len(recordings))]
-
-
-def _examined(memo: Memo, recordings: dict[int, Recording], vowel: Audio | str | None) -> dict[int, MeasuredTake]:
-    def fresh(own: list[Request]) -> list[MeasuredTake]:
-        return list(in_processes(examine, own, work_s=measuring_work_s(own)))
-
-    requests = [Request(each, vowel, with_pitch=True) for each in recordings.values()]
+    vowel = _avqi_vowel(visit.memo, recordings)
     vowel_key = vowel.content_key if isinstance(vowel, Audio) else vowel
-    keys = [("measured", _key(each), vowel_key) for each in recordings.values()]
-    return dict(zip(recordings, _remembered(memo, keys, requests, fresh), strict=True))
+    requests = [Request(each, vowel if each.task == "speech" else None, with_pitch=True) for each in recordings]
+    keys = [("measured", _key(each), vowel_key if each.task == "speech" else None) for each in recordings]
+    needs_torch = visit.estimates and "torch" not in sys.modules and may_be_rated(recordings, visit.age)
+
+    def examined(new: list[Request]) -> list[MeasuredTake]:
+        takes = in_processes(examine, new, work_s=measuring_work_s(new), busy_s=LOADING_S if needs_torch else 0)
+        if needs_torch:
+            from hearwhy.assessment.voice_ratings import built_in_models  # while a worker measures
+
+            built_in_models(visit.device)
+        return list(takes)
+
+    return _remembered(visit.memo, keys, requests, examined)
+
+
+def _avqi_vowel(memo: Memo, recordings: Sequence[Recording]) -> Audio | str | None:
+    if not any(each.task == "speech" for each in recordings):
+        return None
+    vowels = [each for each in recordings if each.task == "vowel"]
+    keys = [("vowel", _key(each)) for each in vowels]
+    return chosen_vowel(_remembered(memo, keys, vowels, lambda new: list(map(vowel_for_avqi, new))))
 
 
 def _transcripts(visit: VisitRequest, examined: Sequence[MeasuredTake]) -> list[Transcript | None]:

@@ -47,9 +47,8 @@ class Panel(BaseModel, frozen=True, extra="forbid"):
 
 
 def rate_voice(takes: RatedTakes, sex: str, age: float | None, device: str) -> tuple[VoiceRatings, Evidenced | None]:
-    try:
-        models = _models(device)
-    except Unavailable:
+    models = built_in_models(device)
+    if not models:
         return VoiceRatings(unrated=takes.unrated | dict.fromkeys(takes.sounds, NO_ENCODER)), None
     unrated = dict(takes.unrated)
     estimates = {}
@@ -83,6 +82,14 @@ def rate_voice(takes: RatedTakes, sex: str, age: float | None, device: str) -> t
         reasoning=traits.reasoning,
     )
     return voice, traits
+
+
+def built_in_models(device: str) -> list[Model]:
+    """None while their encoder cannot be had."""
+    try:
+        return _models(device)
+    except Unavailable:
+        return []
 
 
 @cache

@@ -8,10 +8,20 @@ from hearwhy.core.attribution import Map
 from hearwhy.core.view import Views
 from hearwhy.model.masking import removed
 
-STEPS = 16
+STEPS, MOST_STEPS = 8, 24
+MOST_MISSING = 0.03  # of the score's rise along the path, or of 1 where that is less
 
 
-def integrated_gradients(probe: Probe, views: Views, target: Target, *, steps: int = STEPS) -> Map:
+def integrated_gradients(probe: Probe, views: Views, target: Target) -> Map:
+    """With more steps only if the map does not add up to the score's rise from absent to present."""
+    view = probe.view(views)
+    whole, nothing = target.score(probe.outputs(views, [view.values, removed(view, 1.0)])).tolist()
+    found = integrated(probe, views, target, STEPS)
+    is_complete = abs(found.values.sum() - (whole - nothing)) <= MOST_MISSING * max(1.0, abs(whole - nothing))
+    return found if is_complete else integrated(probe, views, target, MOST_STEPS)
+
+
+def integrated(probe: Probe, views: Views, target: Target, steps: int) -> Map:
     """(x - absent) times the mean gradient along the line from absent to x, by Gauss-Legendre quadrature."""
     view = probe.view(views)
     nodes, weights = np.polynomial.legendre.leggauss(steps)

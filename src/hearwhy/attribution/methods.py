@@ -48,7 +48,7 @@ def _one_by_one(explain: Callable[[Probe, Views, Target], Map]) -> Explain:
 METHODS = {
     "integrated-gradients": Method(
         _one_by_one(integrated_gradients.integrated_gradients),
-        settings={"steps": integrated_gradients.STEPS},
+        settings={"steps": integrated_gradients.STEPS, "most_steps": integrated_gradients.MOST_STEPS},
         in_log_odds=True,
     ),
     "occlusion": Method(

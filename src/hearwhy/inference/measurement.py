@@ -110,7 +110,9 @@ def measure_clip(
     take = measure_input(_own_speech(sound), "speech", path if is_corrected else None)
     if take.marked:
         take = _as_marked(take, sound)
-    vowel = chosen_vowel(list(map(_vowel, request.vowel))) if isinstance(request.vowel, tuple) else request.vowel
+    vowel = (
+        chosen_vowel(list(map(vowel_for_avqi, request.vowel))) if isinstance(request.vowel, tuple) else request.vowel
+    )
     take = replace(take, thresholds=request.thresholds, vowel=vowel)
     if isinstance(take.vowel, Audio):
         take = replace(take, untrimmed=sound.splice.joined(sound.audio))
@@ -128,8 +130,13 @@ def measure_clip(
     return Measurements(rows, tiers, path if tiers or is_corrected else None, sound.audio.end, contours)
 
 
-def vowel_for_avqi(sound: OwnSound, clip: Clip) -> Audio | str:
+def vowel_for_avqi(recording: Recording) -> Audio | str:
     """The person's own part of it, or else why it cannot be used."""
+    try:
+        sound = read_sound(recording)
+        clip = clip_of(sound)
+    except UnusableAudio as error:
+        return f"the held /a/ that goes with it cannot be used: {error}"
     problems = [name for name in clip.quality.problems if name in UNFIT]
     if problems and not sound.recording.put_back:
         return f"the held /a/ that goes with it is unfit ({listed(problems)})"
@@ -151,14 +158,6 @@ def _as_marked(take: MeasureInput, sound: OwnSound) -> MeasureInput:
     if any(span.middle > sound.audio.end for span in take.marked["syllables"].spans):
         raise UnusableTextGrid(f"its TextGrid marks syllables after the sound's end, at {sound.audio.end:.2f} s")
     return replace(take, speech=sound.splice.joined(sound.audio))
-
-
-def _vowel(given: Recording) -> Audio | str:
-    try:
-        sound = read_sound(given)
-        return vowel_for_avqi(sound, clip_of(sound))
-    except UnusableAudio as error:
-        return f"the held /a/ that goes with it cannot be used: {error}"
 
 
 def _rate(result: Measured, take: MeasureInput, rater: Rater) -> None:

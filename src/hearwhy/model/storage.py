@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -62,23 +63,33 @@ def load_model(path: Path, device: torch.device) -> Model:
         names = [name for name in tensors if name.startswith(FAMILIARITY)]
         arrays = {name.removeprefix(FAMILIARITY): tensors.pop(name).numpy() for name in names}
         familiarity = Familiarity(**arrays)
-        network = build_network(card.network)
-        network.load_state_dict(tensors if card.has_encoder else tensors | _encoder_tensors(network))
+        if card.has_encoder:
+            network = build_network(card.network)
+            network.load_state_dict(tensors)
+        else:
+            network = _over_hub_encoders(card.network, tensors, device)
         check_card(card, network)
     rater = load_model(folder / RATER, device) if card.has_rater else None
     return Model(card, network.to(device).eval().requires_grad_(False), familiarity, rater)
 
 
-def _encoder_tensors(network: Network) -> dict[str, Tensor]:
+def _over_hub_encoders(spec: Any, head: Mapping[str, Tensor], device: torch.device) -> Network:
+    from hearwhy.networks.pooled.network import PooledEncoder
+
+    network = PooledEncoder(spec, [_hub_encoder(each.name, each.depth, device) for each in spec.encoders])
+    network.head.load_state_dict({name.removeprefix("head."): tensor for name, tensor in head.items()})
+    return network
+
+
+@cache
+def _hub_encoder(checkpoint: str, depth: int, device: torch.device) -> Any:
+    """The built-in models share one."""
     from hearwhy.networks.parts.encoders import load_encoder
 
-    tensors: dict[str, Tensor] = {}
-    for at, (checkpoint, depth) in enumerate(network.pretrained):
-        try:
-            tensors |= load_encoder(checkpoint, depth)[1].state_dict(prefix=f"encoders.{at}.")
-        except Unavailable as error:
-            raise Unavailable(error.cause, "A built-in model needs it once, so run this with a connection.") from None
-    return tensors
+    try:
+        return load_encoder(checkpoint, depth)[1].to(device)
+    except Unavailable as error:
+        raise Unavailable(error.cause, "A built-in model needs it once, so run this with a connection.") from None
 
 
 def save_folder[AnyCard: BaseModel](card: AnyCard, tensors: Mapping[str, Tensor], folder: Path) -> AnyCard:

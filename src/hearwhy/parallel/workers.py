@@ -5,7 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -23,11 +23,12 @@ MOST_THREADS = 4  # more would wait for Python's lock
 
 
 def in_processes[Item, Result](
-    function: Callable[[Item], Result], items: Sequence[Item], *, work_s: float
+    function: Callable[[Item], Result], items: Sequence[Item], *, work_s: float, busy_s: float = 0.0
 ) -> Iterator[Result]:
-    """Workers start at once, and go on while the caller does other things. `work_s` is a guess at one core's time.
+    """Workers start at once, and go on while the caller does other things, for about `busy_s`.
 
-    The caller is one of the jobs: while it waits, it works from the far end of the queue.
+    `work_s` is a guess at one core's time. The caller is one of the jobs: while it waits, it works from the far end of
+    the queue.
     """
     given = resources()
     size = max(1, min(math.ceil(PARCEL_S * len(items) / max(work_s, 1e-6)), 256))
@@ -35,7 +36,7 @@ def in_processes[Item, Result](
     work = partial(_work, function, Path.cwd())
     if given.cluster:
         return (each for done in given.cluster.map(work, parcels) for each in done)
-    helpers = min(given.jobs, len(items), int(work_s / START_S)) - 1
+    helpers = min(given.jobs, len(items) + bool(busy_s), int((work_s + min(busy_s, work_s)) / START_S)) - 1
     if helpers < 1:
         return map(function, items)
 
@@ -74,9 +75,12 @@ class _Parcel:
 
     @classmethod
     def sent(cls, work: Callable[[], list[Any]], submit: Callable[..., Future[list[Any]]]) -> _Parcel:
-        with suppress(BrokenExecutor):
+        try:
             return cls(work, submit(work))
-        return cls(work, Future())
+        except BrokenExecutor as error:
+            lost: Future[list[Any]] = Future()
+            lost.set_exception(error)
+            return cls(work, lost)
 
     def take_back(self) -> None:
         self.future.cancel()
@@ -90,11 +94,13 @@ class _Parcel:
 def _gathered(waiting: deque[_Parcel], rest: Iterator[_Parcel]) -> Iterator[Any]:
     try:
         while waiting:
-            while not waiting[0].future.done():
-                unfinished = (each for each in reversed(waiting) if not each.future.done())
-                with quiet_numpy():
-                    next(unfinished, waiting[0]).take_back()
             parcel = waiting.popleft()
+            for later in reversed(waiting):
+                if parcel.future.done():
+                    break
+                if not later.future.done():
+                    with quiet_numpy():
+                        later.take_back()
             if isinstance(parcel.future.exception(), BrokenExecutor):  # its worker was killed
                 parcel.take_back()
             waiting.extend(islice(rest, 1))

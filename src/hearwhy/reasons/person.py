@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import batched
 
 from hearwhy.core.audio import Array, Audio
@@ -11,7 +12,7 @@ from hearwhy.model.card import Card
 from hearwhy.model.model import Model
 from hearwhy.model.typicals import Typicals
 from hearwhy.reasons.records import Evidenced, Reasoning, TraitReason
-from hearwhy.reasons.scoring import Contrast, decide_edited
+from hearwhy.reasons.scoring import Contrast, decide_spread
 from hearwhy.results.records import rounded
 from hearwhy.traits.analysis import Analysis
 from hearwhy.traits.table import TRAITS, opening, positions
@@ -31,10 +32,22 @@ class _Judge:
     recording: Recording
     target: str
     among_peers: bool
+    original: Audio
+
+    @cached_property
+    def before(self) -> tuple[float, float]:
+        evidence, said = self([self.original])
+        return evidence[0], said[0]
+
+    @property
+    def slightest(self) -> float:
+        """The least effect that is worth telling."""
+        card = self.model.card
+        return LEAST_SDS * card.spread if card.outcome.is_number else LEAST_LOG_ODDS
 
     def __call__(self, sounds: Sequence[Audio]) -> tuple[Array, Array]:
         card = self.model.card
-        (decisions,) = decide_edited([self.model], sounds, self.recording)
+        decisions = decide_spread(self.model, sounds, self.recording)
         outputs = decisions.peer_scores if self.among_peers and decisions.has_peers.all() else decisions.scores
         if card.outcome.is_number:
             return (outputs[:, 0] - card.centre) * (1 if self.target == "higher" else -1), outputs[:, 0]
@@ -69,24 +82,29 @@ def find_reasons(
     groups = _reference_groups(model.card, target)
     typicals = model.card.typicals if is_familiar else None
     typical = _typical_positions(typicals, groups, recording, own) if typicals else {}
-    judge = _Judge(model, recording, target, among_peers)
+    judge = _Judge(model, recording, target, among_peers, sound.audio)
     trials = _towards_typical(sound, own, typical, judge) if typical else _by_steps(sound, own, judge)
     if typicals and typical and target in (model.card.outcome.controls, "lower"):
         trials = _on_own_side(trials, typical, _typical_positions(typicals, [target], recording, own))
     trials.sort(key=lambda each: -each.effect)
-    slightest = LEAST_SDS * model.card.spread if model.card.outcome.is_number else LEAST_LOG_ODDS
-    least = max([slightest, *(LEAST_SHARE * each.effect for each in trials)])
+    least = max([judge.slightest, *(LEAST_SHARE * each.effect for each in trials)])
     told = [each for each in trials[:MOST_TOLD] if each.effect >= least]
     together = _with_all(told) if len(told) > 1 else None
-    evidence, said = judge([sound.audio, *([together] if together else [each.audio for each in told])])
+    evidence, said = judge.before
+    fall = told[0].effect if told else 0.0
+    said_together = None
+    if together:
+        left, after = judge([together])
+        fall = evidence - left[0]
+        said_together = rounded(after[0])
     reasoning = Reasoning(
         file=recording.file,
         target=target,
         is_number=model.card.outcome.is_number,
-        before=rounded(said[0]),
+        before=rounded(said),
         told=len(told),
-        together=None if together is None else rounded(said[1]),
-        is_small_part=bool(told and typical and evidence[0] - evidence[1] < SMALL_PART * evidence[0]),
+        together=said_together,
+        is_small_part=bool(told and typical and fall < SMALL_PART * evidence),
         typical_of=tuple(groups) if typical else (),
         left_out=tuple(name for name in TRAITS if name not in own),
         is_excerpt=sound.audio.duration < speech.duration,
@@ -106,7 +124,7 @@ def _towards_typical(sound: Analysis, own: dict[str, float], typical: dict[str, 
     trials = _tried(sound, edits, judge)
     trials.sort(key=lambda each: -each.effect)
     # If the opposite edit lowers the evidence too, that much is due to editing at all, and not to the trait.
-    strongest = [each for each in trials[:DOUBLE_CHECKED] if each.effect > 0]
+    strongest = [each for each in trials[:DOUBLE_CHECKED] if each.effect >= judge.slightest]
     opposites = _tried(sound, [(each.name, -each.amount) for each in strongest], judge)
     for at, opposite in enumerate(opposites):
         trials[at] = replace(trials[at], effect=trials[at].effect - max(0.0, opposite.effect))
@@ -124,11 +142,14 @@ def _by_steps(sound: Analysis, own: dict[str, float], judge: _Judge) -> list[_Tr
 
 
 def _tried(sound: Analysis, edits: Sequence[tuple[str, float]], judge: _Judge) -> list[_Trial]:
+    if not edits:
+        return []
     sounds = [TRAITS[name].edited(sound, amount) for name, amount in edits]
-    evidence, said = judge([sound.audio, *sounds])
+    evidence, said = judge(sounds)
+    before, _ = judge.before
     return [
-        _Trial(name, amount, audio, evidence[0] - evidence[row], said[row])
-        for row, ((name, amount), audio) in enumerate(zip(edits, sounds, strict=True), start=1)
+        _Trial(name, amount, audio, before - evidence[row], said[row])
+        for row, ((name, amount), audio) in enumerate(zip(edits, sounds, strict=True))
     ]
 
 

@@ -1,15 +1,19 @@
 """What models say of edited sounds."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from hearwhy.core.audio import Array, Audio
 from hearwhy.core.recording import Recording, Utterance
-from hearwhy.model.batching import embed
+from hearwhy.model.batching import embed, spread_for
 from hearwhy.model.model import Decisions, Model
 from hearwhy.model.peers import People
+from hearwhy.parallel.pacing import parts
+from hearwhy.parallel.resources import resources
 
 SUREST = 1e-12
 
@@ -45,6 +49,13 @@ def decide_edited(models: Sequence[Model], sounds: Sequence[Audio], recording: R
     embeddings = np.array(list(embed(deepest.network, deepest.windows(utterances))))
     people = People.of([recording] * len(sounds))
     return [model.decide(embeddings[:, : model.network.head.in_features], people) for model in models]
+
+
+def decide_spread(model: Model, sounds: Sequence[Audio], recording: Recording) -> Decisions:
+    """With a share of the sounds for each core."""
+    shares = parts(sounds, math.ceil(len(sounds) / resources().jobs))
+    said = spread_for(model.network)(partial(decide_edited, [model], recording=recording), shares)
+    return Decisions.join([decisions for (decisions,) in said])
 
 
 def share_encoder(models: Sequence[Model]) -> bool:

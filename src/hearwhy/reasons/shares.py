@@ -22,7 +22,8 @@ from hearwhy.results.progress_bar import tracked
 from hearwhy.results.records import Estimate, Record, rounded
 from hearwhy.training.splits import Splits
 from hearwhy.traits.batches import Edited, edit_each
-from hearwhy.traits.table import OPENING_S, REACHES, STEPS, TRAITS, opening
+from hearwhy.traits.table import REACHES, STEPS, TRAITS, opening
+from hearwhy.traits.terms import OPENING_S
 
 EDITED, EDITED_S = 24, 72.0  # recordings, and their seconds together
 REMEASURED = 6

@@ -14,7 +14,7 @@ from hearwhy.measures.norms import BANDS
 from hearwhy.report.terms import BRANCHES, CLASS_MEANS, METRICS, RANGE_KINDS, TASK_TITLES, metric_terms
 from hearwhy.results.anonymity import SMALLEST_GROUP
 from hearwhy.results.records import folded
-from hearwhy.traits.terms import TRAIT_TERMS
+from hearwhy.traits.terms import OPENING_S, TRAIT_TERMS
 
 
 def render(template: str, **values: object) -> str:
@@ -45,6 +45,7 @@ def environment() -> Environment:
         "metric_terms": metric_terms,
         "measures": MEASURES,
         "branches": BRANCHES,
+        "opening_s": OPENING_S,
         "trait_terms": TRAIT_TERMS,
         "task_titles": TASK_TITLES,
         "cape_v": SENTENCES,

@@ -9,8 +9,8 @@ import numpy as np
 from hearwhy.core.audio import Array, Audio
 from hearwhy.traits import intonation, phonation, resonance, surroundings, timbre, timing
 from hearwhy.traits.analysis import Analysis
+from hearwhy.traits.terms import OPENING_S
 
-OPENING_S = 8.0  # of a longer recording, this much is measured and edited
 SHORTEST_S = 0.25
 
 

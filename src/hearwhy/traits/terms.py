@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from hearwhy.measures.catalogue import figure
 
+OPENING_S = 5.0  # of a longer recording, this much is measured and edited
+
 
 @dataclass(frozen=True)
 class TraitTerms:
