@@ -68,3 +68,16 @@ class Nuisance:
     def damped(self, rows: Array) -> Array:
         """Of features; or of the weights that were fitted to damped features, for use on plain ones."""
         return np.asarray(rows - (rows @ self.directions.T * self.damping) @ self.directions)
+
+
+def damped_kernel(products: Array, rows: int) -> tuple[Array, Array]:
+    """As `Nuisance` does it, from the products of so many rows of features and then the pairs' differences.
+
+    Gives the damped rows' products, and how much of each difference the damping takes from each row's part in the
+    weights. This is Woodbury's identity, and needs no pass over the features.
+    """
+    among_pairs = products[rows:, rows:].astype(float)
+    with_pairs = products[rows:, :rows].astype(float)
+    among_pairs[np.diag_indices_from(among_pairs)] += len(among_pairs) / STRENGTH
+    taken = np.linalg.solve(among_pairs, with_pairs)
+    return products[:rows, :rows] - with_pairs.T @ taken, taken

@@ -37,11 +37,48 @@ class RidgeFit:
     penalty: float
 
 
+@dataclass(frozen=True, eq=False)
+class DualFit:
+    """A ridge fit whose weights are `mixture` of the training rows' features."""
+
+    mixture: Array
+    held_out: Array
+    loss: float
+    penalty: float
+
+    @property
+    def bias(self) -> Array:
+        return np.asarray(INTERCEPT**2 * self.mixture.sum(axis=0))
+
+    def on(self, features: Array) -> RidgeFit:
+        return RidgeFit(features.T @ self.mixture, self.bias, self.held_out, self.loss, self.penalty)
+
+
 def fit_ridge(features: Array, sample: Sample) -> RidgeFit:
-    root = np.sqrt(sample.weights / sample.weights.mean())[:, None]
-    design = np.hstack([features * root.astype(features.dtype), INTERCEPT * root], dtype=features.dtype)
+    rows, columns = features.shape
+    if rows <= columns:
+        return fit_kernel_ridge(features @ features.T, sample).on(features)
+    design = np.pad(features.astype(float), ((0, 0), (0, 1)), constant_values=INTERCEPT) * _root_weights(sample)
+    energy, directions = np.linalg.eigh(design.T @ design)
+    kept = energy > 1e-12 * energy[-1]
+    return _best_penalty(design @ (directions[:, kept] / np.sqrt(energy[kept])), energy[kept], sample).on(features)
+
+
+def fit_kernel_ridge(kernel: Array, sample: Sample) -> DualFit:
+    """From the products of the rows' features."""
+    root = _root_weights(sample)
+    energy, basis = np.linalg.eigh((kernel.astype(float) + INTERCEPT**2) * root * root.T)
+    return _best_penalty(basis, energy.clip(min=0), sample)
+
+
+def _root_weights(sample: Sample) -> Array:
+    return np.asarray(np.sqrt(sample.weights / sample.weights.mean())[:, None])
+
+
+def _best_penalty(basis: Array, energy: Array, sample: Sample) -> DualFit:
+    """From the weighted design's left singular vectors and squared singular values."""
+    root = _root_weights(sample)
     targets = sample.targets * root
-    basis, energy = _principal_basis(design)
     projected = basis.T @ targets
     squared = np.square(basis)
     sizes = np.bincount(sample.groups)[sample.groups]
@@ -49,7 +86,7 @@ def fit_ridge(features: Array, sample: Sample) -> RidgeFit:
     blocks = [order[sizes[order] == size].reshape(-1, size) for size in np.unique(sizes) if size > 1]
     block_bases = [basis[rows] for rows in blocks]
 
-    def validate(penalty: float) -> tuple[float, float, Array, Array]:
+    def validate(penalty: float) -> DualFit:
         shrink = energy / (energy + penalty)
         residual = targets - basis @ (shrink[:, None] * projected)
         # Leaving out the rows g turns their residuals r into (I - H_gg)^-1 r, where H is the hat matrix.
@@ -57,16 +94,15 @@ def fit_ridge(features: Array, sample: Sample) -> RidgeFit:
         for rows, block in zip(blocks, block_bases, strict=True):
             hat = (block * shrink) @ block.transpose(0, 2, 1)
             errors[rows] = np.linalg.solve(np.eye(rows.shape[1]) - hat, residual[rows])
-        return float(np.square(errors[sample.judged]).mean()), penalty, residual, errors
+        loss = float(np.square(errors[sample.judged]).mean())
+        return DualFit(root * residual / penalty, sample.targets - errors / root, loss, float(penalty))
 
-    loss, penalty, residual, errors = min(map(validate, PENALTIES), key=lambda result: result[0])
-    solution = design.T @ residual / penalty
-    return RidgeFit(solution[:-1], INTERCEPT * solution[-1], sample.targets - errors / root, loss, float(penalty))
+    return min(map(validate, PENALTIES), key=lambda fit: fit.loss)
 
 
 def fit_large_ridge(features: Array, sample: Sample, penalty: float) -> RidgeFit:
     """In time that grows with the rows alone: the penalty is given, and a fifth of the speakers is left out at once."""
-    root = np.sqrt(sample.weights / sample.weights.mean())[:, None]
+    root = _root_weights(sample)
     penalty = max(penalty, LEAST_PENALTY * len(features))
     parts = np.unique(sample.groups, return_inverse=True)[1] % PARTS
 
@@ -97,20 +133,6 @@ def fit_large_ridge(features: Array, sample: Sample, penalty: float) -> RidgeFit
     solution = solved(whole_gram, whole_cross).astype(float)
     loss = np.square((held_out - sample.targets) * root)[sample.judged].mean()
     return RidgeFit(solution[:-1], INTERCEPT * solution[-1], held_out, float(loss), penalty)
-
-
-def _principal_basis(design: Array) -> tuple[Array, Array]:
-    """The left singular vectors and squared singular values, from whichever Gram matrix is smaller."""
-    rows, columns = design.shape
-    if rows <= columns:
-        features = design[:, :-1]
-        constant = design[:, -1].astype(np.float64)
-        energy, basis = np.linalg.eigh(features @ features.T + np.outer(constant, constant))
-        return basis, energy.clip(min=0)
-    tall = design.astype(np.float64)
-    energy, directions = np.linalg.eigh(tall.T @ tall)
-    kept = energy > 1e-12 * energy[-1]
-    return tall @ (directions[:, kept] / np.sqrt(energy[kept])), energy[kept]
 
 
 def standardiser(features: Array) -> tuple[Array, Array]:
