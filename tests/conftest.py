@@ -29,6 +29,14 @@ def one_pair_each():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def one_draw_of_folds():
+    """Every study here is small, and would be repeated."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hearwhy.experiment.study_folds.USUAL_REPEATS", 1)
+        yield
+
+
 @pytest.fixture(scope="session")
 def corpus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
@@ -58,6 +66,16 @@ def one_example(monkeypatch):
         return shown[:1], [], right[:1]
 
     monkeypatch.setattr(study_explanations, "sample_rows", first_only)
+
+
+@pytest.fixture
+def lean(monkeypatch):
+    """The options of a study that explains no recording by a map, for the tests of what comes before that."""
+    from hearwhy.experiment import cross_validation
+    from hearwhy.experiment.study_explanations import StudyExplanations
+
+    monkeypatch.setattr(cross_validation, "explain_study", lambda *_: StudyExplanations(None, None, []))
+    return {"audit": False, "reasons": False}
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from hearwhy.evaluation.comparison import compare
 from hearwhy.evaluation.cues import Cue
 from hearwhy.evaluation.findings import TestScores as ScoresOnTest
 from hearwhy.evaluation.matching import Matched, matched
+from hearwhy.evaluation.protocol.repeats import Repeats
 from hearwhy.evaluation.scores import score
 from hearwhy.evaluation.subgroups import subgroup_notices
 from hearwhy.experiment.study_card import with_study
@@ -136,7 +137,7 @@ def test_a_site_for_each_class_is_not_weighted_away(trained):
     splits = splits_of(truth)
     assert unbalanced_cues(splits, [own]) == [own]
     assert unbalanced_cues(splits, [shared]) == []
-    contenders = compare(splits, dict.fromkeys(("unbalanced", "balanced"), np.eye(2)[truth]), [own])
+    contenders = compare(splits, dict.fromkeys(("unbalanced", "balanced"), Repeats([decisions_of(truth)])), [own])
     balance = Balance(columns=["site"], unbalanced=["site"], contenders=contenders)
     told = tell_study(trained.model_copy(update={"balance": balance}))
     assert "weighted away" not in told.balance and "balanced site" not in told.methods

@@ -47,7 +47,18 @@ def study(
     controls: Annotated[
         str | None, Option(metavar="CLASS", help="The class of the healthy speakers, if its name leaves any doubt.")
     ] = None,
-    folds: Annotated[int, Option(metavar="N", help="How many folds, grouped by speaker.")] = 5,
+    split: Annotated[
+        str | None, Option(metavar="COLUMN", help="It says train, dev or test; none pools all.  [default: split]")
+    ] = None,
+    folds: Annotated[
+        str, Option(metavar="N|loso", help="How many folds, grouped by speaker; loso leaves out one at a time.")
+    ] = "5",
+    folds_by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Leave out each of its values in turn: sites, or given folds.")
+    ] = None,
+    repeats: Annotated[
+        int | None, Option(metavar="N", help="How often to draw the folds.  [default: 5 if that is cheap, else 1]")
+    ] = None,
     seed: Annotated[int, Option(metavar="N", help="Decides the folds and the resamples.")] = 0,
     speaker_pattern: Annotated[
         str | None, Option(metavar="REGEX", help="Finds the speaker in a file's name, such as '^([^_]+)_'.")

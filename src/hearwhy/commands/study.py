@@ -17,7 +17,10 @@ def study(
     test: PathLike | None = None,
     positive: str | None = None,
     controls: str | None = None,
-    folds: int = 5,
+    split: str | None = None,
+    folds: int | str = 5,
+    folds_by: str | None = None,
+    repeats: int | None = None,
     seed: int = 0,
     speaker_pattern: str | None = None,
     one_speaker_per_file: bool = False,
@@ -56,7 +59,10 @@ def study(
         test: A corpus of other speakers, on which the final model is scored too.
         positive: The class that sensitivity and PPV are about. Of two, the default is the one that is no control.
         controls: The class of the healthy speakers, who give `assess` its ranges, where its name leaves any doubt.
-        folds: How many folds the speakers are split into.
+        split: The column that says train, dev or test, or `"none"` to pool all rows. One named `split` needs no naming.
+        folds: How many folds the speakers are split into, or `"loso"` to leave out one speaker at a time.
+        folds_by: A column whose values are left out in turn, such as sites or given folds.
+        repeats: How often the folds are drawn. Without it, 5 for a small study that is fitted in one step, else 1.
         seed: Decides the folds, the resamples and the first weights.
         speaker_pattern: A regular expression that finds the speaker in a file's name, such as `^([^_]+)_`.
         one_speaker_per_file: Declares that nobody was recorded twice, for a corpus that names no speakers.

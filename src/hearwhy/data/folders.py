@@ -7,6 +7,7 @@ from hearwhy.audio.decode import is_audio
 from hearwhy.core.errors import InputError, listed
 from hearwhy.core.recording import Corpus, Recording, Skipped
 from hearwhy.core.text import one_spelling, readable_name
+from hearwhy.data.subsets.split import USUAL_COLUMN, part_named
 from hearwhy.data.table import TABLES, NotAManifest, WhichSheet, read_table
 from hearwhy.results.output import RECORD
 from hearwhy.results.receipt import Receipt
@@ -43,7 +44,10 @@ def manifest_in(folder: Path) -> Path | None:
 
 
 def read_class_folders(folder: Path) -> Corpus:
-    """Each subfolder's name is the label of all the audio beneath it. Speakers are left empty."""
+    """Each subfolder's name is the label of all the audio beneath it. Speakers are left empty.
+
+    The classes may lie within folders such as `train` and `test`.
+    """
     paths = [path.relative_to(folder) for path in audio_files(folder)]
     labelled = [path for path in paths if len(path.parts) > 1]
     if not labelled:
@@ -51,14 +55,16 @@ def read_class_folders(folder: Path) -> Corpus:
             f"{folder} holds neither a manifest nor class folders with audio. Add a manifest.csv with the columns "
             "file, speaker and label, or put each class's recordings in a folder of its own."
         )
-    labels = one_spelling([readable_name(path.parts[0]) for path in labelled])
+    is_split = all(part_named(path.parts[0]) and len(path.parts) > 2 for path in labelled)
+    names = (USUAL_COLUMN, "label") if is_split else ("label",)
+    levels = [one_spelling([readable_name(path.parts[at]) for path in labelled]) for at in range(len(names))]
     recordings = (
-        Recording(readable_name(path.as_posix()), folder / path, columns={"label": label})
-        for path, label in zip(labelled, labels, strict=True)
+        Recording(readable_name(path.as_posix()), folder / path, columns=dict(zip(names, cells, strict=True)))
+        for path, *cells in zip(labelled, *levels, strict=True)
     )
     loose = (readable_name(path.name) for path in paths if len(path.parts) == 1)
     skipped = (Skipped(name, "unlabelled", "it is in no class folder") for name in loose)
-    return Corpus(tuple(recordings), ("label",), tuple(skipped))
+    return Corpus(tuple(recordings), names, tuple(skipped))
 
 
 def _is_manifest(path: Path) -> bool:

@@ -16,6 +16,8 @@ from hearwhy.data.speakers import speaker_key
 from hearwhy.results.receipt import digest
 from hearwhy.results.records import Notice
 
+WITH_TEST_CORPUS = "the training and the --test corpus"
+
 
 def fingerprints(clips: Sequence[Clip]) -> Array:
     return np.stack([clip.fingerprint for clip in clips])
@@ -37,19 +39,19 @@ def duplicate_notices(clips: Sequence[Clip], duplicates: Sequence[tuple[int, int
     return [Notice(code="duplicate", message=message, files=tuple(f"{a.file} = {b.file}" for a, b in pairs))]
 
 
-def require_other_speakers(training: Corpus, test: Corpus) -> None:
+def require_other_speakers(training: Corpus, test: Corpus, sides: str = WITH_TEST_CORPUS) -> None:
     # A speaker who is named after a file is nobody in particular; the audio is compared all the same.
     trained = {speaker_key(each.speaker) for each in training if each.speaker != each.file}
     shared = sorted({each.speaker for each in test if speaker_key(each.speaker) in trained})
     if shared:
         raise InputError(
-            f"These speakers are in both the training and the --test corpus: {listed(shared)}. Remove them from one, "
+            f"These speakers are in both {sides}: {listed(shared)}. Remove them from one, "
             "or rename them if they are different people who share a code."
         )
-    _require_other_files(training, test)
+    _require_other_files(training, test, sides)
 
 
-def _require_other_files(training: Corpus, test: Corpus) -> None:
+def _require_other_files(training: Corpus, test: Corpus, sides: str) -> None:
     """Two spans of one file have no sound in common, so their fingerprints would not tell."""
     if all(each.start is None and each.end is None for each in (*training, *test)):
         return
@@ -61,7 +63,7 @@ def _require_other_files(training: Corpus, test: Corpus) -> None:
             shared += [name for path, name in files.items() if digest(path) in digests]
     if shared:
         raise InputError(
-            f"Parts of the same files are in both the training and the --test corpus: {listed(shared)}. Keep each "
+            f"Parts of the same files are in both {sides}: {listed(shared)}. Keep each "
             "file on one side, or cut it into a file for each speaker."
         )
 
@@ -76,10 +78,8 @@ def _files_by_size(corpus: Corpus) -> dict[int, dict[Path, str]]:
     return files
 
 
-def require_other_audio(training: Sequence[Clip], test: Sequence[Clip]) -> None:
+def require_other_audio(training: Sequence[Clip], test: Sequence[Clip], sides: str = WITH_TEST_CORPUS) -> None:
     pairs = matches(fingerprints(test), fingerprints(training))
     shared = [f"{test[new].recording.file} = {training[old].recording.file}" for new, old in pairs]
     if shared:
-        raise InputError(
-            f"The same audio is in both the training and the --test corpus: {listed(shared)}. Remove it from one."
-        )
+        raise InputError(f"The same audio is in both {sides}: {listed(shared)}. Remove it from one.")

@@ -12,6 +12,8 @@ SKIP_REASONS = {
     "unlabelled": "no label",
     "textgrid": "its TextGrid cannot be used",
     "no-speaker": "no speaker named",
+    "no-split": "not marked as train, dev or test",
+    "no-fold": "nothing in the column that names the folds",
     "no-file": "no file named",
     "chat": "a line of CHAT is malformed, or has no time marks",
     "no-transcript": "among CHAT files, but with none of its own",

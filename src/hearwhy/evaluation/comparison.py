@@ -5,10 +5,13 @@ from collections.abc import Mapping, Sequence
 from hearwhy.core.audio import Array
 from hearwhy.evaluation.cues import Cue
 from hearwhy.evaluation.intervals import (
+    Resampled,
     estimates,
     resampled_metrics,
 )
 from hearwhy.evaluation.matching import matched_auc
+from hearwhy.evaluation.protocol.repeats import Repeats
+from hearwhy.model.model import Decisions
 from hearwhy.results.records import Estimate, Record
 from hearwhy.training.splits import Splits
 
@@ -23,15 +26,26 @@ class Contender(Record, frozen=True):
     difference: dict[str, Estimate]
 
 
-def compare(splits: Splits, scores: Mapping[str, Array], matched_on: Sequence[Cue]) -> list[Contender]:
-    resampled = {}
-    for name, values in scores.items():
-        every = resampled_metrics(splits.outcome, splits.resamples, splits.truth, values, splits.groups)
-        resampled[name] = {metric: every[metric] for metric in COMPARED if metric in every}
-        if matched_on:
-            auc = matched_auc(splits, values, matched_on, splits.resamples)
-            if auc.can_compare:
-                resampled[name]["matched_auc"] = auc.resampled
+def compare(splits: Splits, decided: Mapping[str, Repeats], matched_on: Sequence[Cue]) -> list[Contender]:
+    return contenders({name: _figures(splits, repeats, matched_on) for name, repeats in decided.items()})
+
+
+def _figures(splits: Splits, repeats: Repeats, matched_on: Sequence[Cue]) -> dict[str, Resampled]:
+    def compared(decisions: Decisions, counts: Array) -> dict[str, Resampled]:
+        every = resampled_metrics(splits.outcome, counts, splits.truth, decisions.scores, splits.groups)
+        return {metric: every[metric] for metric in COMPARED if metric in every}
+
+    def matched(decisions: Decisions, counts: Array) -> dict[str, Resampled]:
+        return {"matched_auc": matched_auc(splits, decisions.scores, matched_on, counts).resampled}
+
+    figures = repeats.resampled(compared, splits.resamples)
+    if matched_on and matched_auc(splits, repeats.decisions.scores, matched_on, splits.resamples).can_compare:
+        figures.update(repeats.resampled(matched, splits.resamples))
+    return figures
+
+
+def contenders(resampled: Mapping[str, Mapping[str, Resampled]]) -> list[Contender]:
+    """From each one's figures, under the same resamples."""
     first = next(iter(resampled.values()))
     return [
         Contender(

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from hearwhy.core.outcome import Outcome
 from hearwhy.core.recording import Skipped
 from hearwhy.evaluation.audit import Audit
@@ -13,6 +15,8 @@ from hearwhy.evaluation.corpus_summary import CorpusSummary
 from hearwhy.evaluation.embedding_map import EmbeddingMap
 from hearwhy.evaluation.measure_relevance import CorpusMeasures
 from hearwhy.evaluation.method_benchmark import Contest
+from hearwhy.evaluation.protocol.folds import FoldScheme, FoldScores
+from hearwhy.evaluation.protocol.repeats import RepeatScores
 from hearwhy.evaluation.relevance import CorpusRelevance
 from hearwhy.evaluation.scores import Scores
 from hearwhy.evaluation.stress import Stress
@@ -76,7 +80,8 @@ class TestScores(Scores, frozen=True):
 class StudyFindings(Scores, StudyReasons, frozen=True):
     """The scores at the top are out of fold. Those of a `--test` corpus are under `test`.
 
-    `peers_by` is what the decision among peers allows for: age, sex or both.
+    `dev` is how a model of the train rows alone did on the dev rows. `peers_by` is what the decision among peers
+    allows for: age, sex or both.
     """
 
     format: int = FORMAT
@@ -86,6 +91,10 @@ class StudyFindings(Scores, StudyReasons, frozen=True):
     peers_by: tuple[str, ...]
     chance: ChanceTest
     test: TestScores | None
+    dev: TestScores | None = None
+    protocol: FoldScheme = FoldScheme()
+    repeats: RepeatScores | None = None
+    by_fold: list[FoldScores] = Field(default_factory=list)
     audit: Audit | None
     stress: list[Stress]
     balance: Balance | None
@@ -113,6 +122,7 @@ class ComparisonFindings(Record, frozen=True):
     speakers: int
     folds: int
     seed: int
+    protocol: FoldScheme = FoldScheme()
     recipes: list[Contender]
     cases: list[CaseCounts]
     warnings: list[Notice]

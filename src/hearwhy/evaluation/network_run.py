@@ -4,6 +4,7 @@ from typing import Any
 
 from hearwhy.core.recording import Skipped
 from hearwhy.evaluation.findings import Learning
+from hearwhy.evaluation.protocol.folds import FoldScheme
 from hearwhy.results.records import FORMAT, Notice, Record
 
 
@@ -14,6 +15,7 @@ class NetworkRun(Record, frozen=True):
     simulated: bool
     folds: int
     seed: int
+    protocol: FoldScheme = FoldScheme()
     learning: list[Learning]
     warnings: list[Notice]
     skipped: list[Skipped]

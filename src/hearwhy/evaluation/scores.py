@@ -1,5 +1,8 @@
 """How well a set of decisions agrees with the labels."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from hearwhy.core.audio import Array
@@ -10,6 +13,7 @@ from hearwhy.evaluation.intervals import (
     estimates,
     resampled_metrics,
 )
+from hearwhy.evaluation.protocol.repeats import Repeats
 from hearwhy.model.model import Decisions
 from hearwhy.results.anonymity import is_group, neighbourhoods
 from hearwhy.results.records import DIGITS, Estimate, Record, rounded
@@ -77,15 +81,24 @@ class Scores(Record, frozen=True):
 
 
 def score(outcome: Outcome, truth: Array, decisions: Decisions, speakers: Array, resamples: Array) -> Scores:
+    return score_repeated(outcome, truth, Repeats([decisions]), speakers, resamples)
+
+
+def score_repeated(outcome: Outcome, truth: Array, repeats: Repeats, speakers: Array, resamples: Array) -> Scores:
+    decisions = repeats.decisions
     classes = len(outcome.classes)
     matrix = metrics.confusion(resamples, truth, decisions.predicted, classes) if classes else np.zeros((1, 0, 0))
     has_peers = decisions.has_peers
+
+    def over_repeats(figures: Callable[..., dict[str, Resampled]]) -> dict[str, Estimate]:
+        return estimates(repeats.resampled(partial(figures, outcome, truth, speakers), resamples))
+
     return Scores(
         recordings=len(truth),
         speakers=len(np.unique(speakers)),
-        metrics=estimates(resampled_metrics(outcome, resamples, truth, decisions.scores, speakers)),
-        speaker_metrics=estimates(_per_speaker(outcome, truth, decisions.scores, speakers, resamples)),
-        peer_metrics=_among_peers(outcome, truth, decisions, speakers, resamples),
+        metrics=over_repeats(_per_recording),
+        speaker_metrics=over_repeats(_per_speaker),
+        peer_metrics=over_repeats(_among_peers),
         peer_recordings=int(has_peers.sum()),
         shows_peers=all(is_group(speakers[has_peers & (truth == index)]) for index in np.unique(truth)),
         per_class=[
@@ -98,23 +111,28 @@ def score(outcome: Outcome, truth: Array, decisions: Decisions, speakers: Array,
     )
 
 
+def _per_recording(
+    outcome: Outcome, truth: Array, speakers: Array, decisions: Decisions, resamples: Array
+) -> dict[str, Resampled]:
+    return resampled_metrics(outcome, resamples, truth, decisions.scores, speakers)
+
+
 def _among_peers(
-    outcome: Outcome, truth: Array, decisions: Decisions, speakers: Array, resamples: Array
-) -> dict[str, Estimate]:
+    outcome: Outcome, truth: Array, speakers: Array, decisions: Decisions, resamples: Array
+) -> dict[str, Resampled]:
     rows = decisions.has_peers
     if not rows.any():
         return {}
-    scores = decisions.peer_scores[rows]
-    return estimates(resampled_metrics(outcome, resamples[:, rows], truth[rows], scores, speakers[rows]))
+    return resampled_metrics(outcome, resamples[:, rows], truth[rows], decisions.peer_scores[rows], speakers[rows])
 
 
 def _per_speaker(
-    outcome: Outcome, truth: Array, scores: Array, speakers: Array, resamples: Array
+    outcome: Outcome, truth: Array, speakers: Array, decisions: Decisions, resamples: Array
 ) -> dict[str, Resampled]:
     """Scores are averaged over each speaker's recordings of one label: some people occur in several classes."""
     pairs = np.stack([np.unique(speakers, return_inverse=True)[1], truth], axis=1)
     _, first, unit = np.unique(pairs, axis=0, return_index=True, return_inverse=True)
-    means = metrics.totals(scores.T, unit, len(first)).T / np.bincount(unit)[:, None]
+    means = metrics.totals(decisions.scores.T, unit, len(first)).T / np.bincount(unit)[:, None]
     return resampled_metrics(outcome, resamples[:, first], truth[first], means, speakers[first])
 
 

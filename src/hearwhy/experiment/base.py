@@ -13,6 +13,7 @@ from hearwhy.core.audio import Array
 from hearwhy.core.errors import UnusableAudio
 from hearwhy.core.recording import Corpus, Recording, Skipped
 from hearwhy.data.prepare import Clip
+from hearwhy.evaluation.protocol.folds import FoldScheme
 from hearwhy.experiment.cohort import Cohort, gather_cohort
 from hearwhy.experiment.corpora import StudyCorpora
 from hearwhy.experiment.options import StudyOptions
@@ -31,6 +32,8 @@ class StudyData:
     test: Cohort | None
     duplicates: list[tuple[int, int]]
     splits: Splits
+    scheme: FoldScheme
+    is_dev: Array
 
     @property
     def cohorts(self) -> list[Cohort]:

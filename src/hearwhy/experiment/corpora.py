@@ -11,14 +11,16 @@ from hearwhy.core.outcome import Outcome
 from hearwhy.core.recording import Corpus, Recording
 from hearwhy.core.tier import Tier
 from hearwhy.core.words import plain
-from hearwhy.data.columns import find_column
+from hearwhy.data.columns import CANONICAL, find_column, plain_name
 from hearwhy.data.corpus import read_corpus
 from hearwhy.data.known_columns import require_ages, require_measurable
 from hearwhy.data.labels import find_outcome, labelled, usual_label
-from hearwhy.data.leaks import require_other_speakers
+from hearwhy.data.leaks import WITH_TEST_CORPUS, require_other_speakers
+from hearwhy.data.subsets.split import split_column, split_corpus, unused_split_notices
 from hearwhy.data.table import WhichSheet
 from hearwhy.experiment.options import StudyOptions
 from hearwhy.recipe.schema import Recipe
+from hearwhy.results.records import Notice
 from hearwhy.training.folds import require_speakers, speaker_groups
 
 ONE_CLASS = Outcome("(all)", "classes", ("the corpus",))
@@ -93,7 +95,10 @@ GROUND_TRUTHS = {"labels": Labels, "transcripts": Transcripts, "syllables": Syll
 
 @dataclass(frozen=True, eq=False)
 class StudyCorpora:
-    """`column` holds the labels or the transcripts. `balance` and `restates` name columns as the corpus spells them."""
+    """`column` holds the labels or the transcripts. The other columns are named as the corpus spells them.
+
+    `split` is the one that said which rows are for training, if one did. `sides` tells the two corpora in an error.
+    """
 
     training: Corpus
     test: Corpus | None
@@ -101,17 +106,39 @@ class StudyCorpora:
     outcome: Outcome
     balance: list[str]
     restates: list[str]
+    split: str | None
+    folds_by: str | None
+    sides: str
+    notices: list[Notice]
 
 
 def read_corpora(options: StudyOptions, recipe: Recipe) -> StudyCorpora:
     training = _read(options.corpus, options.sheet, options)
+    folds_by = _folds_column(training, options.folds_by)
+    split = _honoured_split(training, options, folds_by)
+    notices = [] if split or options.split or folds_by or options.label == "split" else unused_split_notices(training)
+    test = None if options.test is None else _read_test(options.test, options)
+    sides = WITH_TEST_CORPUS
+    if split:
+        parts = split_corpus(training, split, has_other_test=test is not None)
+        training = parts.studied
+        if parts.test:
+            test = parts.test
+            sides = f"the training rows and the held-out rows of the column '{split}'"
+    if folds_by:
+        fault = ("no-fold", f"the row has no {folds_by}")
+        training = training.without(None if cell else fault for cell in training.column(folds_by))
     truth = GROUND_TRUTHS[recipe.network.study](training, options, recipe)
     training = truth.with_language(truth.usable_rows(training))
-    _require_enough_speakers(training, truth.outcome, options.folds)
-    test = None
-    if options.test is not None:
-        test = _test_rows(_read_test(options.test, options), truth)
-        require_other_speakers(training, test)
+    _require_enough_speakers(training, truth.outcome, options.drawn_folds)
+    if test is not None:
+        require_other_speakers(training, test, sides)
+        if options.test is None and _is_blind(test, truth.column):
+            unlabelled = test.without(("unlabelled", "it is a test row without a label") for _ in test)
+            training = replace(training, skipped=(*training.skipped, *unlabelled.skipped))
+            test = None
+        else:
+            test = _test_rows(test, truth, "--test corpus" if options.test is not None else "test part")
     return StudyCorpora(
         training=training,
         test=test,
@@ -119,7 +146,28 @@ def read_corpora(options: StudyOptions, recipe: Recipe) -> StudyCorpora:
         outcome=truth.outcome,
         balance=_other_columns(options.balance, training, truth.column),
         restates=_other_columns(options.restates, training, truth.column),
+        split=split,
+        folds_by=folds_by,
+        sides=sides,
+        notices=notices,
     )
+
+
+def _folds_column(corpus: Corpus, named: str | None) -> str | None:
+    if named and CANONICAL.get(plain_name(named)) == "speaker":
+        raise InputError("To leave out one speaker at a time, give --folds loso in the place of --folds-by.")
+    return find_column(named, corpus.column_names) if named else None
+
+
+def _honoured_split(corpus: Corpus, options: StudyOptions, folds_by: str | None) -> str | None:
+    """Not a column that the study is told to predict, or to take its folds from."""
+    column = split_column(corpus, options.split)
+    return None if column in (folds_by, plain_name(options.label or "")) else column
+
+
+def _is_blind(test: Corpus, column: str) -> bool:
+    """A challenge's test rows come without their labels."""
+    return bool(column) and all(cell in ("", "?") for cell in test.column(column))
 
 
 def require_cells(corpora: StudyCorpora, options: StudyOptions, recipes: Iterable[Recipe]) -> None:
@@ -163,7 +211,7 @@ def _read_test(path: Path, options: StudyOptions) -> Corpus:
         raise InputError(str(error).replace("--sheet", "--test-sheet")) from None
 
 
-def _require_enough_speakers(corpus: Corpus, outcome: Outcome, folds: int) -> None:
+def _require_enough_speakers(corpus: Corpus, outcome: Outcome, folds: int | None) -> None:
     truth = outcome.encode(corpus.column(outcome.column))
     try:
         require_speakers(outcome, truth, speaker_groups(corpus.speakers), folds)
@@ -171,11 +219,11 @@ def _require_enough_speakers(corpus: Corpus, outcome: Outcome, folds: int) -> No
         raise InputError(f"{error}{left_out(corpus)}") from None
 
 
-def _test_rows(test: Corpus, truth: GroundTruth) -> Corpus:
+def _test_rows(test: Corpus, truth: GroundTruth, name: str) -> Corpus:
     try:
         return truth.usable_rows(test)
     except InputError as error:
-        raise InputError(f"The --test corpus does not fit the training corpus. {error}") from None
+        raise InputError(f"The {name} does not fit the training corpus. {error}") from None
 
 
 def _other_columns(names: tuple[str, ...], corpus: Corpus, label: str) -> list[str]:

@@ -15,7 +15,9 @@ from hearwhy.evaluation.comparison import compare
 from hearwhy.evaluation.cues import Cue, joint_features
 from hearwhy.evaluation.embedding_map import EmbeddingMap, map_embeddings
 from hearwhy.evaluation.findings import StudyFindings, TestScores
-from hearwhy.evaluation.scores import score
+from hearwhy.evaluation.protocol.folds import score_folds
+from hearwhy.evaluation.protocol.repeats import Repeats, score_repeats
+from hearwhy.evaluation.scores import score, score_repeated
 from hearwhy.evaluation.stress import Stress, stress_notices, stress_parts, stressed, summarise_stress
 from hearwhy.evaluation.subgroups import subgroup_notices
 from hearwhy.evaluation.vote_scores import score_votes
@@ -34,10 +36,10 @@ from hearwhy.inference.prediction import Prediction, predictions
 from hearwhy.model.batching import spread_for
 from hearwhy.model.model import Decisions, Model
 from hearwhy.results.progress_bar import tracked
-from hearwhy.training.folds import speaker_groups
+from hearwhy.training.folds import fold_names, speaker_groups
 from hearwhy.training.learner import Fitted, Learner
 from hearwhy.training.metrics import resample_speakers
-from hearwhy.training.splits import Confounds, Splits, fit_each, out_of_fold
+from hearwhy.training.splits import Confounds, Splits, fit_each, fit_rows, out_of_fold
 
 MOST_COLOURINGS = 11
 
@@ -50,11 +52,16 @@ class CrossValidation:
     findings: StudyFindings
     model: Model
     fold_models: list[Model]
-    decisions: Decisions
+    repeats: Repeats
     predictions: list[Prediction]
     test_predictions: list[Prediction]
+    dev_predictions: list[Prediction]
     examples: list[tuple[list[Explained], str]]
     cases: list[Case]
+
+    @property
+    def decisions(self) -> Decisions:
+        return self.repeats.decisions
 
 
 def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation:
@@ -67,9 +74,10 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
     model = _named(final.model, pipeline, context)
     fold_models = [_named(fit.model, pipeline, context) for fit in fits]
 
-    decisions = out_of_fold(learner, splits, fits)
+    repeats = _repeated(learner, splits, out_of_fold(learner, splits, fits), confounds)
+    decisions = repeats.decisions
     predicted = list(predictions(model.card, cohort.clips, decisions))
-    scores = score(splits.outcome, splits.truth, decisions, splits.groups, splits.resamples)
+    scores = score_repeated(splits.outcome, splits.truth, repeats, splits.groups, splits.resamples)
     chance = against_chance(splits, decisions.predicted, scores.headline)
 
     audited = None
@@ -78,22 +86,28 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
         audited = audit(splits, decisions, scores.headline, context.trials)
         embedding_map = _embedding_map(learner, splits, model, fold_models, _colourings(audited, context.trials))
 
-    contest = hold_contest(context, fold_models, decisions, recipe.contest)
+    # What is explained is the first repeat's models, so it goes by their own decisions.
+    own = repeats.singles[0]
+    contest = hold_contest(context, fold_models, own, recipe.contest)
     method = contest.winner if contest else recipe.method
     card = model.card.model_copy(update={"method": method})
     model = replace(model, card=card)
-    reasons, typicals = study_reasons(context, fold_models, decisions, beats_chance=chance.beaten)
+    reasons, typicals = study_reasons(context, fold_models, own, beats_chance=chance.beaten)
     model = with_typicals(model, typicals)
     fold_models = [with_typicals(each, typicals) for each in fold_models]
     stress = _stress(context, fold_models)
     # A model that guesses has no reasons, so its examples claim none.
     explaining = context if chance.beaten else replace(context, reasons=False)
-    explained = explain_study(explaining, fold_models, decisions, predicted, method)
+    explained = explain_study(explaining, fold_models, own, list(predictions(model.card, cohort.clips, own)), method)
 
     test_scores = None
     test_predictions: list[Prediction] = []
     if context.test:
-        test_scores, test_predictions = _test(model, context.test, splits.seed)
+        test_scores, test_predictions = _held_out(model, context.test, decide(model, context.test.clips), splits.seed)
+    dev_scores = None
+    dev_predictions: list[Prediction] = []
+    if context.is_dev.any():
+        dev_scores, dev_predictions = _dev(learner, context, confounds)
 
     unbalanced = unbalanced_cues(splits, context.balance) if context.balance else []
 
@@ -107,6 +121,7 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
     warnings += surroundings_notices(reasons)
     warnings += [*balance_notices(unbalanced), *stress_notices(stress), *context.notices]
 
+    by = context.scheme.by
     findings = StudyFindings(
         **dict(scores),
         **dict(reasons),
@@ -116,9 +131,13 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
         peers_by=model.card.limits.peers.trend.by if model.card.limits.peers else (),
         chance=chance,
         test=test_scores,
+        dev=dev_scores,
+        protocol=context.scheme,
+        repeats=score_repeats(splits, repeats),
+        by_fold=score_folds(splits, decisions, fold_names(cohort.corpus.column(by))) if by else [],
         audit=audited,
         stress=stress,
-        balance=_balance(learner, context, decisions, unbalanced) if context.balance else None,
+        balance=_balance(learner, context, repeats, unbalanced) if context.balance else None,
         vote=score_votes(splits, decisions.scores, cohort.people) if recipe.vote else None,
         learning=learning([fit.curves for fit in fits], splits, recipe),
         contest=contest,
@@ -135,9 +154,10 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
         findings=findings,
         model=replace(model, card=with_study(model.card, findings)),
         fold_models=fold_models,
-        decisions=decisions,
+        repeats=repeats,
         predictions=predicted,
         test_predictions=test_predictions,
+        dev_predictions=dev_predictions,
         examples=explained.examples,
         cases=study_cases(cohort, model, embeddings, context.measured_task),
     )
@@ -145,6 +165,18 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
 
 def _fit(learner: Learner, splits: Splits, parts: Sequence[Array], confounds: Confounds | None) -> list[Fitted]:
     return list(tracked(fit_each(learner, splits, parts, confounds), "Fitting", len(parts)))
+
+
+def _decided(learner: Learner, splits: Splits, confounds: Confounds | None) -> Decisions:
+    fits = fit_each(learner, splits, [trained for trained, _ in splits.train_test], confounds)
+    return out_of_fold(learner, splits, list(fits))
+
+
+def _repeated(learner: Learner, splits: Splits, first: Decisions, confounds: Confounds | None) -> Repeats:
+    later = splits.repeats
+    decided = (_decided(learner, each, confounds) for each in later)
+    singles = [first, *tracked(decided, "Repeating", len(later))] if later else [first]
+    return Repeats(singles, averages_decisions=learner.closed_form)
 
 
 def _named(model: Model, pipeline: Pipeline, context: StudyContext) -> Model:
@@ -184,10 +216,9 @@ def _embedding_map(
     return map_embeddings(splits, rows, learner.embeddings(model, rows), colourings)
 
 
-def _balance(learner: Learner, context: StudyContext, balanced: Decisions, unbalanced: Sequence[Cue]) -> Balance:
-    _, *fold_rows = context.training_rows
-    plain = out_of_fold(learner, context.splits, _fit(learner, context.splits, fold_rows, None))
-    contenders = compare(context.splits, {"unbalanced": plain.scores, "balanced": balanced.scores}, context.balance)
+def _balance(learner: Learner, context: StudyContext, balanced: Repeats, unbalanced: Sequence[Cue]) -> Balance:
+    plain = _repeated(learner, context.splits, _decided(learner, context.splits, None), None)
+    contenders = compare(context.splits, {"unbalanced": plain, "balanced": balanced}, context.balance)
     return Balance(
         columns=[cue.title for cue in context.balance],
         unbalanced=[cue.title for cue in unbalanced],
@@ -211,8 +242,15 @@ def _stress(context: StudyContext, models: Sequence[Model]) -> list[Stress]:
     return summarise_stress(splits, np.concatenate(parts), list(found))
 
 
-def _test(model: Model, test: Cohort, seed: int) -> tuple[TestScores, list[Prediction]]:
-    decisions = decide(model, test.clips)
+def _dev(learner: Learner, context: StudyContext, confounds: Confounds | None) -> tuple[TestScores, list[Prediction]]:
+    splits = context.splits
+    rows = np.flatnonzero(context.is_dev)
+    model = fit_rows(learner, splits, np.flatnonzero(~context.is_dev), confounds).model
+    decisions = model.decide(learner.embeddings(model, rows), splits.people[rows])
+    return _held_out(model, context.cohort[rows], decisions, splits.seed)
+
+
+def _held_out(model: Model, test: Cohort, decisions: Decisions, seed: int) -> tuple[TestScores, list[Prediction]]:
     speakers = speaker_groups(test.corpus.speakers)
     scores = score(test.outcome, test.truth, decisions, speakers, resample_speakers(speakers, seed))
     return TestScores(**dict(scores), corpus=test.summary), list(predictions(model.card, test.clips, decisions))

@@ -73,6 +73,7 @@ def _inputs(options: StudyOptions) -> Iterator[Path]:
 
 def _study_data(experiment: Experiment[Any], prepared: Iterable[Clip | UnusableAudio]) -> StudyData:
     from hearwhy.experiment.base import StudyData
+    from hearwhy.experiment.study_folds import dev_rows, fold_scheme, study_splits
 
     corpora = experiment.corpora
     options = experiment.options
@@ -80,10 +81,12 @@ def _study_data(experiment: Experiment[Any], prepared: Iterable[Clip | UnusableA
     test = None
     if corpora.test is not None:
         test = experiment.cohort(corpora.test, prepare_all(corpora.test.recordings))
-        require_other_audio(cohort.clips, test.clips)
+        require_other_audio(cohort.clips, test.clips, corpora.sides)
     duplicates = find_duplicates(cohort.clips)
-    splits = cohort.splits(duplicates, folds=options.folds, seed=options.seed)
-    return StudyData(cohort=cohort, test=test, duplicates=duplicates, splits=splits)
+    scheme = fold_scheme(options, corpora, cohort, experiment.recipes.values())
+    splits = study_splits(options, scheme, cohort, duplicates)
+    is_dev = dev_rows(cohort, splits, corpora.split)
+    return StudyData(cohort=cohort, test=test, duplicates=duplicates, splits=splits, scheme=scheme, is_dev=is_dev)
 
 
 def _experiment_class(study: str) -> type[Experiment[Any]]:

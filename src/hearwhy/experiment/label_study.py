@@ -81,7 +81,7 @@ class LabelExperiment(Experiment[dict[str, CrossValidation]]):
         return pipeline
 
     def _context(self, data: StudyData) -> StudyContext:
-        notices = data_notices(data) + self._overlap_notices(data.clips)
+        notices = self.corpora.notices + data_notices(data) + self._overlap_notices(data.clips)
         if self.measured_task:
             notices += control_notices(data.cohort.outcome)
         balance = [balancing_cue(data.cohort.corpus, column) for column in self.corpora.balance]
@@ -90,6 +90,8 @@ class LabelExperiment(Experiment[dict[str, CrossValidation]]):
             test=data.test,
             duplicates=data.duplicates,
             splits=data.splits,
+            scheme=data.scheme,
+            is_dev=data.is_dev,
             trials=try_shortcuts(data, self.corpora.restates) if self.options.audit else None,
             balance=balance,
             stressed=self.options.stressed,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from hearwhy.core.errors import InputError, listed
-from hearwhy.experiment.options import StudyOptions
+from hearwhy.experiment.options import USUAL_FOLDS, StudyOptions
 from hearwhy.networks.config import NetworkConfig
 from hearwhy.recipe.schema import Recipe
 
@@ -33,6 +33,10 @@ def require_applicable(options: StudyOptions, recipes: Mapping[str, Recipe]) -> 
         raise InputError(f"{' '.join(faults)} {cure}, or choose another --recipe.")
     if options.restates and not options.audit:
         raise InputError("--restates does not apply with --no-audit: only the audit reads it. Drop one of the two.")
+    if options.folds_by and options.folds != USUAL_FOLDS:
+        raise InputError("--folds does not apply with --folds-by, whose column gives the folds. Drop one of the two.")
+    if (options.repeats or 1) > 1 and not options.drawn_folds:
+        raise InputError("--repeats draws the folds again, but these folds leave nothing to chance. Drop --repeats.")
 
 
 def _rules(options: StudyOptions) -> list[OptionRule]:
@@ -43,6 +47,7 @@ def _rules(options: StudyOptions) -> list[OptionRule]:
         OptionRule("--controls", options.controls is not None, _learns_labels, labels),
         OptionRule("--regression", options.regression is True, _learns_labels, labels),
         OptionRule("--classes", options.regression is False, _learns_labels, labels),
+        OptionRule("--repeats", (options.repeats or 1) > 1, _learns_labels, labels),
         OptionRule("--balance", bool(options.balance), _learns_labels, labels),
         OptionRule("--restates", bool(options.restates), _learns_labels, labels),
         OptionRule("--stress", bool(options.stress), _learns_labels, labels),

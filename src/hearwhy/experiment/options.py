@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, field_validator
 
@@ -12,6 +12,8 @@ from hearwhy.core.errors import InputError
 from hearwhy.core.tasks import find_task
 
 STRESSED = 50
+USUAL_FOLDS = 5
+MOST_REPEATS = 100
 LARGEST_SEED = 2**32 - 1
 
 
@@ -29,6 +31,14 @@ def _column_names(given: Any) -> list[str]:
     return [name for name in names if name.strip()]
 
 
+def _count_or_loso(given: object) -> object:
+    if not isinstance(given, str) or given.strip().lstrip("-").isdigit():
+        return given
+    if given.strip().lower() != "loso":
+        raise ValueError("give a number, or loso to leave out one speaker at a time. --folds-by takes a column")
+    return "loso"
+
+
 NameOrPath = Annotated[str, BeforeValidator(_as_text)]
 ModelFolder = Annotated[str, BeforeValidator(_model_folder)]
 Columns = Annotated[tuple[str, ...], BeforeValidator(_column_names)]
@@ -44,7 +54,10 @@ class StudyOptions(BaseModel, frozen=True, extra="forbid"):
     test: Path | None = None
     positive: Annotated[str, BeforeValidator(str)] | None = None
     controls: Annotated[str, BeforeValidator(str)] | None = None
-    folds: int = Field(default=5, ge=2)
+    split: str | None = None
+    folds: Annotated[Annotated[int, Field(ge=2)] | Literal["loso"], BeforeValidator(_count_or_loso)] = USUAL_FOLDS
+    folds_by: str | None = None
+    repeats: int | None = Field(default=None, ge=1, le=MOST_REPEATS)
     seed: int = Field(default=0, ge=0, le=LARGEST_SEED)
     speaker_pattern: str | None = None
     one_speaker_per_file: bool = False
@@ -77,6 +90,11 @@ class StudyOptions(BaseModel, frozen=True, extra="forbid"):
     @classmethod
     def _known_task(cls, task: str | None) -> str | None:
         return find_task(task) if task else None
+
+    @property
+    def drawn_folds(self) -> int | None:
+        """How many folds are drawn at random, unless the speakers or a column decide them."""
+        return None if self.folds == "loso" or self.folds_by else self.folds
 
     @property
     def stressed(self) -> int:

@@ -22,7 +22,8 @@ class Study(WithModel, StudyFindings, frozen=True):
     @property
     def summary(self) -> list[str]:
         told = tell_study(self)
-        lines = (told.finding, self._by_class, told.subgroups, told.peers, told.on_test, told.verdict, told.contest)
+        lines = [told.finding, self._by_class, told.repeats, told.subgroups, told.peers]
+        lines += [told.on_dev, told.on_test, told.verdict, told.contest]
         return [line for line in lines if line]
 
     @property

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from hearwhy.core.audio import Array
 from hearwhy.evaluation.audit import personal_cues
 from hearwhy.evaluation.comparison import compare
@@ -11,7 +13,7 @@ from hearwhy.experiment.cohort import Cohort
 from hearwhy.experiment.comparison_cases import write_cases
 from hearwhy.experiment.cross_validation import CrossValidation
 from hearwhy.experiment.results import Comparison, Study
-from hearwhy.inference.prediction import Prediction
+from hearwhy.inference.prediction import Prediction, predictions
 from hearwhy.inference.private import save_private
 from hearwhy.inference.vote import votes
 from hearwhy.model.storage import save_model
@@ -40,6 +42,12 @@ def write_study(validation: CrossValidation, stage: Path, out: Path) -> Study:
     if context.test:
         test_rows = _prediction_rows(context.test, validation.test_predictions, None, vote=card.vote)
         write_csv(stage / "test_predictions.csv", test_rows)
+    if validation.dev_predictions:
+        dev = context.cohort[np.flatnonzero(context.is_dev)]
+        dev_rows = _prediction_rows(dev, validation.dev_predictions, None, vote=card.vote)
+        write_csv(stage / "dev_predictions.csv", dev_rows)
+    if findings.repeats:
+        write_csv(stage / "repeat_predictions.csv", _repeat_rows(validation))
     write_skipped(stage, findings.skipped)
 
     examples = [
@@ -64,7 +72,7 @@ def write_comparison(validations: Mapping[str, CrossValidation], stage: Path, ou
     studies = {name: write_study(each, stage / name, out / name) for name, each in validations.items()}
     first = next(iter(validations.values()))
     context = first.context
-    scores = {name: each.decisions.scores for name, each in validations.items()}
+    decided = {name: each.repeats for name, each in validations.items()}
     findings = ComparisonFindings(
         outcome=context.splits.outcome,
         simulated=first.findings.simulated,
@@ -72,7 +80,8 @@ def write_comparison(validations: Mapping[str, CrossValidation], stage: Path, ou
         speakers=first.findings.speakers,
         folds=first.findings.provenance.folds,
         seed=context.splits.seed,
-        recipes=compare(context.splits, scores, personal_cues(context.trials or ())),
+        protocol=context.scheme,
+        recipes=compare(context.splits, decided, personal_cues(context.trials or ())),
         cases=write_cases(validations, context, stage),
         warnings=_comparison_warnings(studies, context.notices),
     )
@@ -92,6 +101,16 @@ def _comparison_warnings(studies: Mapping[str, Study], shared: Sequence[Notice])
         if notice not in shared
     ]
     return [*own, *shared]
+
+
+def _repeat_rows(validation: CrossValidation) -> list[Row]:
+    cohort = validation.context.cohort
+    splits = validation.context.splits
+    rows: list[Row] = []
+    for repeat, folds in enumerate([splits.folds, *splits.repeated_folds]):
+        said = list(predictions(validation.model.card, cohort.clips, validation.repeats.singles[repeat]))
+        rows += [{"repeat": repeat + 1, **row} for row in _prediction_rows(cohort, said, folds, vote=False)]
+    return rows
 
 
 def _prediction_rows(

@@ -51,7 +51,7 @@ def _seconds(pipeline: Pipeline, context: StudyContext) -> float:
     frozen = len(windows) * (middle - start)
     trained = len(windows) * (end - middle)
     copies = 1 + recipe.augmentation.copies if recipe.augmentation.changes else 1
-    shown = len(clips) * len(context.splits.train_test) * recipe.training.epochs
+    shown = len(clips) * len(context.splits.train_test) * context.scheme.repeats * recipe.training.epochs
     if context.balance:
         shown *= 2  # each fold is fitted with the weights and without
     contest = recipe.contest.recordings * (QUICK_CONTEST_PASSES if recipe.contest.quick else CONTEST_PASSES)

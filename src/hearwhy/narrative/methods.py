@@ -35,7 +35,12 @@ def methods_paragraph(findings: StudyFindings) -> str:
         parts.append("The head was penalised for its response to simulated rooms, noise, microphones and coding.")
     if findings.balance:
         parts.append(f"Training used overlap weights for {joined(findings.balance.columns)}.")
-    parts.append(f"Scores are out of fold, from {made.folds} stratified folds grouped by speaker (seed {made.seed}).")
+    if findings.protocol.split and findings.test:
+        parts.append(f"The rows that the column “{findings.protocol.split}” holds out were set aside first.")
+    parts.append(f"Scores are out of fold, from {findings.protocol.told(made.folds, made.seed)}.")
+    if findings.repeats:
+        averaged = "Each recording's predictions" if findings.repeats.averages_decisions else "The scores"
+        parts.append(f"{averaged} were averaged over the draws, and each resample took one draw's predictions.")
     doubt = "intervals" if is_number else "calibration"
     if findings.learning:
         parts.append(_training(made.settings["training"], doubt, is_number=is_number))
@@ -44,8 +49,12 @@ def methods_paragraph(findings: StudyFindings) -> str:
         parts.append(
             f"The {chosen} and the {doubt} were fitted inside each training fold, by leaving out one speaker at a time."
         )
+    if findings.dev:
+        parts.append("A model of the train rows alone was scored on the dev rows.")
     if findings.test:
-        parts.append("A last model, fitted to all recordings in the same way, was scored once on the test corpus.")
+        parts.append(
+            "A last model, fitted to all these recordings in the same way, was scored once on the test corpus."
+        )
     parts.append(
         f"Intervals are 95% percentile intervals from {made.resamples:,} resamples of speakers, each joined by one "
         "worst-case speaker for the low end and one best-case speaker for the high end. The test against "

@@ -20,6 +20,8 @@ def tell_study(findings: StudyFindings) -> StudyWords:
     maps = findings.relevance
     return StudyWords(
         finding=_finding(findings),
+        repeats=_repeats(findings),
+        on_dev=_on_dev(findings, findings.dev) if findings.dev else "",
         on_test=_on_test(findings, findings.test) if findings.test else "",
         verdict=_verdict(findings),
         subgroups=_subgroups(findings),
@@ -55,10 +57,33 @@ def _finding(findings: StudyFindings) -> str:
     )
 
 
+def _metric_before_value(findings: StudyFindings) -> str:
+    return "a rank correlation of" if findings.outcome.is_number else "UAR"
+
+
+def _repeats(findings: StudyFindings) -> str:
+    if findings.repeats is None:
+        return ""
+    spread = findings.repeats.metrics["spearman" if findings.outcome.is_number else "uar"]
+    averaged = "each recording's predictions" if findings.repeats.averages_decisions else "the scores"
+    return (
+        f"The folds were drawn {len(spread.values)} times, and {averaged} were averaged. One draw alone gives "
+        f"{_metric_before_value(findings)} {min(spread.values):.2f} to {max(spread.values):.2f} (mean "
+        f"{spread.mean:.2f}, SD {spread.sd:.2f}), and the interval includes that spread."
+    )
+
+
+def _on_dev(findings: StudyFindings, dev: TestScores) -> str:
+    return (
+        f"A model of the train rows alone reached {_metric_before_value(findings)} {dev.headline} on the dev rows of "
+        f"{counted(dev.speakers, 'speaker')}."
+    )
+
+
 def _on_test(findings: StudyFindings, test: TestScores) -> str:
-    metric = "a rank correlation of" if findings.outcome.is_number else "UAR"
+    speakers = counted(test.speakers, "further speaker")
     return sentences(
-        f"On the test corpus of {counted(test.speakers, 'further speaker')}, it reached {metric} {test.headline}.",
+        f"On the test corpus of {speakers}, it reached {_metric_before_value(findings)} {test.headline}.",
         f"But {percent(test.reliability.unfamiliar)} of its recordings are unfamiliar." if test.notices else "",
     )
 

@@ -8,6 +8,8 @@ class StudyWords:
     """A sentence is empty where the study has nothing of its kind."""
 
     finding: str
+    repeats: str
+    on_dev: str
     on_test: str
     verdict: str
     subgroups: str

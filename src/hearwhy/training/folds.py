@@ -10,9 +10,11 @@ from scipy.sparse.csgraph import connected_components
 from hearwhy.core.audio import Array
 from hearwhy.core.errors import InputError, listed
 from hearwhy.core.outcome import Outcome
+from hearwhy.core.text import number
 
 FEWEST_SPEAKERS = 3  # one to test on, and two so that the training fold can validate its own choices
 FEWEST_FOR_NUMBERS = 10
+SEED_STEP = 1000
 
 
 def speaker_groups(speakers: Sequence[str], copies: Iterable[tuple[int, int]] = ()) -> Array:
@@ -32,21 +34,25 @@ def strata(outcome: Outcome, truth: Array, count: int = 4) -> Array:
     return np.unique(bands, return_inverse=True)[1]
 
 
-def require_speakers(outcome: Outcome, truth: Array, groups: Array, folds: int) -> None:
+def require_speakers(outcome: Outcome, truth: Array, groups: Array, folds: int | None) -> None:
+    """`folds` is None where they are not drawn."""
+    purpose = f"{folds} folds" if folds else "a study"
     if outcome.is_number:
-        needed = max(folds, FEWEST_FOR_NUMBERS)
+        needed = max(folds or 0, FEWEST_FOR_NUMBERS)
         found = len(set(groups))
         if found < needed:
-            raise InputError(f"A regression over {folds} folds needs {needed} speakers, and there are {found}.")
+            raise InputError(f"Too few speakers for {purpose}: a regression needs {needed}, and there are {found}.")
         return
     counts = {name: len(set(groups[truth == index])) for index, name in enumerate(outcome.classes)}
-    needed = max(folds, FEWEST_SPEAKERS)
+    needed = max(folds or 0, FEWEST_SPEAKERS)
     short = [f"'{name}' has {count}" for name, count in counts.items() if count < needed]
     if short:
         fewest = min(counts.values())
-        cure = f"Use --folds {fewest}, or add" if fewest >= FEWEST_SPEAKERS else "Merge or remove that class, or add"
+        cure = f"Use --folds {fewest} or --folds loso, or add"
+        if fewest < FEWEST_SPEAKERS:
+            cure = "Use --merge or --drop on that class, or add"
         raise InputError(
-            f"Too few speakers for {folds} folds: each class needs {needed}, but {listed(short)}. {cure} speakers."
+            f"Too few speakers for {purpose}: each class needs {needed}, but {listed(short)}. {cure} speakers."
         )
 
 
@@ -65,6 +71,48 @@ def assign_folds(outcome: Outcome, truth: Array, groups: Array, *, folds: int, s
         if len(set(assigned[truth == index])) < 2:
             raise InputError(f"All speakers of '{name}' fell into one fold. Use another --seed, or add speakers.")
     return np.unique(assigned, return_inverse=True)[1]
+
+
+def repeat_seeds(seed: int, repeats: int) -> list[int]:
+    """Far apart, so that studies with neighbouring seeds share no repeat."""
+    return [(seed + SEED_STEP * repeat) % 2**32 for repeat in range(repeats)]
+
+
+def one_speaker_folds(outcome: Outcome, truth: Array, groups: Array) -> Array:
+    require_speakers(outcome, truth, groups, None)
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def given_folds(outcome: Outcome, truth: Array, groups: Array, cells: Sequence[str], column: str) -> Array:
+    """A fold for each value of a column, in the order of `fold_names`."""
+    names = fold_names(cells)
+    if len(names) < 2:
+        raise InputError(f"Every recording has the same '{column}', so none can be left out. Drop --folds-by.")
+    folds = np.array(list(map(names.index, cells)))
+    for fold, name in enumerate(names):
+        rest = folds != fold
+        short = short_of_training(outcome, truth[rest], groups[rest])
+        if short:
+            raise InputError(
+                f"Without the {column} '{name}', too few speakers are left to train on: {short}. Join it with another "
+                "in that column, or drop --folds-by."
+            )
+    return folds
+
+
+def fold_names(cells: Iterable[str]) -> list[str]:
+    """Numbers come in their own order, so that given folds 1 to 10 keep their numbers."""
+    return sorted(set(cells), key=lambda cell: (number(cell) is None, number(cell) or 0, cell))
+
+
+def short_of_training(outcome: Outcome, truth: Array, groups: Array) -> str:
+    """What these rows lack for a model to be fitted to them, if anything."""
+    needed = FEWEST_SPEAKERS - 1
+    if outcome.is_number:
+        found = len(set(groups))
+        return f"there are {found}" if found < FEWEST_FOR_NUMBERS // 2 else ""
+    counts = {name: len(set(groups[truth == index])) for index, name in enumerate(outcome.classes)}
+    return listed(f"'{name}' has {count}" for name, count in counts.items() if count < needed)
 
 
 def validation_rows(outcome: Outcome, truth: Array, groups: Array, *, share: float, seed: int) -> Array:

@@ -1,7 +1,7 @@
 """Cross-validation: a model for each fold, and every recording's decision from the one that never heard its speaker."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,7 +21,10 @@ Confounds = Callable[[Array], Array]  # training rows -> their confounds as numb
 
 @dataclass(frozen=True, eq=False)
 class Splits:
-    """What every recipe and every shortcut of a study shares: labels, speakers, folds and resamples."""
+    """What every recipe and every shortcut of a study shares: labels, speakers, folds and resamples.
+
+    `repeated_folds` are those of each repeat after the first.
+    """
 
     outcome: Outcome
     truth: Array
@@ -29,6 +32,12 @@ class Splits:
     folds: Array
     seed: int
     people: People
+    repeated_folds: Sequence[Array] = ()
+
+    @property
+    def repeats(self) -> list[Splits]:
+        """The same with each later repeat's folds."""
+        return [replace(self, folds=folds, repeated_folds=()) for folds in self.repeated_folds]
 
     @cached_property
     def resamples(self) -> Array:

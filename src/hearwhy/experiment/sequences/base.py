@@ -75,8 +75,10 @@ class SequenceExperiment[Findings: NetworkRun](Experiment[SequenceValidation[Fin
             simulated=data.simulated,
             folds=len(curves),
             seed=self.options.seed,
+            protocol=data.scheme,
             learning=learning(curves, data.splits, self.recipe),
             warnings=[
+                *self.corpora.notices,
                 *duplicate_notices(data.cohort.clips, data.duplicates),
                 *speaker_notices(data.cohort.corpus),
                 *cell_notices(data.recordings),

@@ -1,0 +1,1 @@
+"""How a study was validated: its folds, its repeats, and the call that it can be run again from."""
