@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from hearwhy.commands.assess import assess
     from hearwhy.commands.cache import cache
     from hearwhy.commands.demo import demo
+    from hearwhy.commands.embed import embed
+    from hearwhy.commands.embedder import Embedder
     from hearwhy.commands.enhance import enhance
     from hearwhy.commands.explain import explain
     from hearwhy.commands.judge_narratives import evaluate
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from hearwhy.commands.predict import predict
     from hearwhy.commands.progress import progress
     from hearwhy.commands.ratings import ratings
+    from hearwhy.commands.rerun import rerun
+    from hearwhy.commands.score import score
     from hearwhy.commands.study import study
     from hearwhy.commands.transcribe import transcribe
     from hearwhy.core.version import VERSION as __version__
@@ -24,11 +28,13 @@ if TYPE_CHECKING:
     from hearwhy.web.server import serve
 
 __all__ = [
+    "Embedder",
     "InputError",
     "__version__",
     "assess",
     "cache",
     "demo",
+    "embed",
     "enhance",
     "evaluate",
     "explain",
@@ -37,6 +43,8 @@ __all__ = [
     "progress",
     "ratings",
     "recipes",
+    "rerun",
+    "score",
     "serve",
     "study",
     "transcribe",
@@ -44,7 +52,8 @@ __all__ = [
 ]
 
 # Imported on first use, so that `hearwhy --help` need not wait for torch.
-_MODULES = {name: f"commands.{name}" for name in __all__[2:]} | {
+_MODULES = {name: f"commands.{name}" for name in __all__[3:]} | {
+    "Embedder": "commands.embedder",
     "evaluate": "commands.judge_narratives",
     "recipes": "recipe.loading",
     "serve": "web.server",

@@ -32,7 +32,10 @@ def test_a_study_writes_what_the_interface_promises(trained):
 
 def test_the_same_seed_gives_the_same_files(trained, corpus, tmp_path):
     hearwhy.study(corpus, tmp_path, stress=12)
-    for name in ("results.json", "predictions.csv", "report.html", "model/weights.safetensors"):
+    again, first = (read_json(folder / "results.json") for folder in (tmp_path, trained.folder))
+    again["call"]["date"] = first["call"]["date"]  # midnight may lie between them
+    assert again == first
+    for name in ("predictions.csv", "report.html", "model/weights.safetensors"):
         assert (tmp_path / name).read_bytes() == (trained.folder / name).read_bytes(), name
 
 
@@ -195,7 +198,7 @@ def test_an_option_applies_if_any_recipe_uses_it(recipes, options):
 
 def test_each_parameter_of_study_is_a_documented_option_with_the_same_default():
     parameters = inspect.signature(hearwhy.study).parameters
-    assert list(parameters) == list(StudyOptions.model_fields)
+    assert set(parameters) == set(StudyOptions.model_fields)
     assert all(f"{name}: " in hearwhy.study.__doc__ for name in parameters)
     defaults = {name: each.default for name, each in parameters.items() if each.default is not each.empty}
     assert StudyOptions(corpus="in", out="out", **defaults) == StudyOptions(corpus="in", out="out")

@@ -18,8 +18,11 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     research.demo,
     research.study,
+    research.score,
+    research.rerun,
     research.predict,
     research.explain,
+    research.embed,
     research.recipes,
     clinical.measure,
     person.assess,

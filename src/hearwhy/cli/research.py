@@ -1,5 +1,6 @@
 """The commands that make and use models."""
 
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -28,6 +29,27 @@ from hearwhy.cli.options import (
     warn,
 )
 
+Corpus = Annotated[Path, Argument(metavar="CORPUS", help="A manifest, a folder that holds one, or class folders.")]
+Run = Annotated[Path, Argument(metavar="RUN", help="The folder of a study or a score, or its results.json.")]
+Speakers = Annotated[
+    Path | None, Option(metavar="TABLE", help="A row for each speaker, whose columns go to their recordings.")
+]
+Where = Annotated[
+    list[str] | None, Option(metavar="COLUMN=A,B", help="Use only these rows; != leaves them out. It can be repeated.")
+]
+Keep = Annotated[list[str] | None, Option(metavar="CLASSES", help="Use only these classes.")]
+Drop = Annotated[list[str] | None, Option(metavar="CLASSES", help="Leave these classes out.")]
+Merge = Annotated[list[str] | None, Option(metavar="NAME=A,B", help="Join classes under one name. It can be repeated.")]
+Positive = Annotated[str | None, Option(metavar="CLASS", help="The class that sensitivity and PPV are about.")]
+Seed = Annotated[int, Option(metavar="N", help="Decides the folds and the resamples.")]
+SpeakerPattern = Annotated[
+    str | None, Option(metavar="REGEX", help="Finds the speaker in a file's name, such as '^([^_]+)_'.")
+]
+OneSpeakerPerFile = Annotated[bool, Option("--one-speaker-per-file", help="Nobody was recorded twice.")]
+Restates = Annotated[
+    list[str] | None, Option(metavar="COLUMNS", help="Columns that restate the label, or are other outcomes.")
+]
+
 
 def demo(out: Folder = Path("hearwhy-demo"), device: Device = "auto", overwrite: Overwrite = False) -> None:
     """Run a study and an assessment on simulated voices."""
@@ -36,14 +58,17 @@ def demo(out: Folder = Path("hearwhy-demo"), device: Device = "auto", overwrite:
 
 
 def study(
-    corpus: Annotated[Path, Argument(metavar="CORPUS", help="A manifest, a folder that holds one, or class folders.")],
+    corpus: Corpus,
     out: Folder,
     label: Annotated[str | None, Option(metavar="COLUMN", help="The column to predict.  [default: label]")] = None,
     recipe: Annotated[list[str] | None, Option(metavar="NAME_OR_FILE", help="Repeat it to compare several.")] = None,
     test: Annotated[Path | None, Option(metavar="CORPUS", help="Other speakers to test the final model on.")] = None,
-    positive: Annotated[
-        str | None, Option(metavar="CLASS", help="The class that sensitivity and PPV are about.")
-    ] = None,
+    speakers: Speakers = None,
+    where: Where = None,
+    keep: Keep = None,
+    drop: Drop = None,
+    merge: Merge = None,
+    positive: Positive = None,
     controls: Annotated[
         str | None, Option(metavar="CLASS", help="The class of the healthy speakers, if its name leaves any doubt.")
     ] = None,
@@ -59,11 +84,9 @@ def study(
     repeats: Annotated[
         int | None, Option(metavar="N", help="How often to draw the folds.  [default: 5 if that is cheap, else 1]")
     ] = None,
-    seed: Annotated[int, Option(metavar="N", help="Decides the folds and the resamples.")] = 0,
-    speaker_pattern: Annotated[
-        str | None, Option(metavar="REGEX", help="Finds the speaker in a file's name, such as '^([^_]+)_'.")
-    ] = None,
-    one_speaker_per_file: Annotated[bool, Option("--one-speaker-per-file", help="Nobody was recorded twice.")] = False,
+    seed: Seed = 0,
+    speaker_pattern: SpeakerPattern = None,
+    one_speaker_per_file: OneSpeakerPerFile = False,
     channel: Channel = None,
     sheet: Sheet = None,
     test_sheet: Annotated[str | None, Option(metavar="NAME", help="The same for --test.  [default: --sheet]")] = None,
@@ -71,9 +94,7 @@ def study(
         bool | None, Option("--regression/--classes", help="How to read a numeric label.", show_default=False)
     ] = None,
     balance: Annotated[list[str] | None, Option(metavar="COLUMNS", help="Confounds to weight away: age,sex.")] = None,
-    restates: Annotated[
-        list[str] | None, Option(metavar="COLUMNS", help="Columns that restate the label, or are other outcomes.")
-    ] = None,
+    restates: Restates = None,
     audit: Annotated[bool, Option(help="Look for shortcuts, and run the stress tests.")] = True,
     reasons: Reasons = True,
     stress: Annotated[int | None, Option(metavar="N", help="How many recordings to stress.  [default: 50]")] = None,
@@ -107,6 +128,83 @@ def study(
     result = hearwhy.study(**locals())
     warn(result.warnings)
     print(result)
+
+
+def score(
+    model: Model,
+    corpus: Corpus,
+    out: Folder,
+    label: Annotated[str | None, Option(metavar="COLUMN", help="The truth.  [default: the model's, or label]")] = None,
+    speakers: Speakers = None,
+    where: Where = None,
+    keep: Keep = None,
+    drop: Drop = None,
+    merge: Merge = None,
+    positive: Positive = None,
+    seed: Seed = 0,
+    speaker_pattern: SpeakerPattern = None,
+    one_speaker_per_file: OneSpeakerPerFile = False,
+    channel: Channel = None,
+    sheet: Sheet = None,
+    restates: Restates = None,
+    audit: Annotated[bool, Option(help="Look for shortcuts and weak subgroups.")] = True,
+    task: Task = None,
+    device: Device = "auto",
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Score a saved model on a labelled corpus of other speakers."""
+    result = hearwhy.score(**locals())
+    warn(result.warnings)
+    print(result)
+
+
+def rerun(
+    run: Run,
+    out: Folder,
+    corpus: Annotated[
+        Path | None, Option("--corpus", metavar="CORPUS", help="Where it lies now, if it has moved.")
+    ] = None,
+    test: Annotated[Path | None, Option(metavar="CORPUS", help="The same for the test corpus.")] = None,
+    speakers: Annotated[Path | None, Option(metavar="TABLE", help="The same for the sheet of speakers.")] = None,
+    allow_changes: Annotated[
+        bool, Option("--allow-changes", help="Go on if the corpus or a checkpoint has changed.")
+    ] = False,
+    device: Device = "auto",
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Run a study again, from its results.json."""
+    result = hearwhy.rerun(**locals())
+    warn(result.warnings)
+    print(result)
+
+
+def embed(
+    inputs: Inputs,
+    out: Table,
+    model: Annotated[
+        Path | None,
+        Option("--model", metavar="MODEL", help="A saved model to embed with.  [default: a frozen encoder]"),
+    ] = None,
+    encoder: Annotated[str | None, Option(metavar="NAME_OR_DIR", help="Another checkpoint for that encoder.")] = None,
+    layers: Annotated[int | None, Option(min=1, metavar="N", help="How many of its layers.  [default: 3]")] = None,
+    task: Task = None,
+    channel: Channel = None,
+    sheet: Sheet = None,
+    device: Device = "auto",
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write each recording's embedding as a row of a table."""
+    result = hearwhy.embed(**locals())
+    warn(result.warnings)
+    for row in result.refused:
+        print(f"Refused {row['file']}: {row['reason']}.", file=sys.stderr)
+    print(f"{result}\nTable: {out}")
 
 
 def predict(

@@ -18,6 +18,7 @@ from hearwhy.inference.textgrid_folder import TextGridFolder
 from hearwhy.measures.ddk import Thresholds
 from hearwhy.parallel.resources import using
 from hearwhy.parallel.workers import in_processes
+from hearwhy.report.manifest_columns import with_manifest_columns
 from hearwhy.report.measurement_table import MEASUREMENT_TABLE, measurement_rows
 from hearwhy.report.notebook import Table
 from hearwhy.results.progress_bar import tracked
@@ -70,10 +71,13 @@ def measure(
         results, warnings = take_measures(requests, segmenter, intelligibility)
         taken = list(tracked(results, "Measuring", len(requests)))
         found = []
-        for each in taken:
+        sources = []
+        for recording, each in zip(recordings, taken, strict=True):
+            sources += [recording for _ in each.measurements]
             textgrid = str(each.textgrid) if each.textgrid else None
             found += [row.model_copy(update={"textgrid": textgrid}) for row in each.measurements]
-        measurements = Table(found, measurement_rows(found), [*warnings, *cell_notices(recordings)])
+        rows = with_manifest_columns(measurement_rows(found), sources, but=("task", "textgrid"))
+        measurements = Table(found, rows, [*warnings, *cell_notices(recordings)])
         if folder:
             folder.write(taken)
         if path:

@@ -8,6 +8,7 @@ from hearwhy.inference.cautions import model_cautions
 from hearwhy.inference.saved_model import ModelSource, described, open_model
 from hearwhy.inference.vote import votes
 from hearwhy.parallel.resources import quiet_numpy, using
+from hearwhy.report.manifest_columns import with_manifest_columns
 from hearwhy.report.prediction_table import PREDICTION_TABLE, Predictions, prediction_rows, vote_cells
 from hearwhy.results.progress_bar import tracked
 from hearwhy.results.tables import optional_table, write_table
@@ -32,7 +33,8 @@ def predict(
 ) -> Predictions:
     """A prediction and a status for each recording, also written to the table `out` if one is given.
 
-    `inputs` are audio files, folders, manifests, or arrays at `rate`. `model` is a study, or its or its model's folder.
+    `inputs` are audio files, folders, manifests, a DataFrame, or arrays at `rate`. `model` is a study, or its or its
+    model's folder.
     """
     saved = open_model(model, device)
     recordings = described(read_inputs(inputs, rate=rate, channel=channel, sheet=sheet), task, sex, age)
@@ -53,6 +55,7 @@ def predict(
         if card.simulated:
             for row in rows:
                 row["simulated_model"] = True
+        rows = with_manifest_columns(rows, recordings)
         if path:
             write_table(path, rows)
     return Predictions(said, rows, [*model_cautions(card, recordings), *cell_notices(recordings)])

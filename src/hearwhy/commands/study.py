@@ -1,20 +1,25 @@
 """`study`: from labelled recordings to a validated, audited and explained model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from hearwhy.core.arguments import PathLike, takes_paths
+from hearwhy.core.arguments import Frame, Names, PathLike, takes_paths
 from hearwhy.experiment.flow import StudyResult, run_study
-from hearwhy.experiment.options import study_options
+from hearwhy.experiment.options import StudyOptions
 
 
-@takes_paths("corpus", "out", "recipe", "test", "encoder", "intelligibility", "init", "noise")
+@takes_paths("corpus", "out", "recipe", "test", "encoder", "intelligibility", "init", "noise", "speakers")
 def study(
-    corpus: PathLike,
+    corpus: PathLike | Frame,
     out: PathLike,
     *,
     label: str | None = None,
     recipe: PathLike | Sequence[PathLike] | None = None,
-    test: PathLike | None = None,
+    test: PathLike | Frame | None = None,
+    speakers: PathLike | Frame | None = None,
+    where: str | Sequence[str] | Mapping[str, Names] = (),
+    keep: Names = (),
+    drop: Names = (),
+    merge: str | Sequence[str] | Mapping[str, Names] = (),
     positive: str | None = None,
     controls: str | None = None,
     split: str | None = None,
@@ -52,11 +57,16 @@ def study(
     """Train on a corpus, score on speakers the model has not heard, and write the report, the tables and the model.
 
     Args:
-        corpus: A manifest, a folder that holds one, CHAT transcripts, or a folder of class folders.
+        corpus: A manifest, a folder that holds one, a DataFrame, CHAT transcripts, or a folder of class folders.
         out: The folder for the results.
         label: The column to predict. Without it, the recipe's column or `label`. `transcript` trains a recogniser.
         recipe: A built-in recipe's name or a TOML file. Several share the folds, and are compared.
         test: A corpus of other speakers, on which the final model is scored too.
+        speakers: A table with a row for each speaker, whose columns are given to their recordings.
+        where: Conditions that a row must meet, such as `"task=pa,ta"`, `"site!=A"` or `{"task": ["pa", "ta"]}`.
+        keep: The only classes to use.
+        drop: Classes to leave out.
+        merge: Classes to join under a new name, such as `"patient=als,pd"` or `{"patient": ["als", "pd"]}`.
         positive: The class that sensitivity and PPV are about. Of two, the default is the one that is no control.
         controls: The class of the healthy speakers, who give `assess` its ranges, where its name leaves any doubt.
         split: The column that says train, dev or test, or `"none"` to pool all rows. One named `split` needs no naming.
@@ -104,4 +114,4 @@ def study(
         >>> result.metrics["uar"].value, result.warnings
         >>> hearwhy.predict(result, "new.wav")
     """
-    return run_study(study_options(locals()))
+    return run_study(StudyOptions.checked(locals()))

@@ -2,13 +2,21 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 PathLike = str | os.PathLike[str]
+Names = str | float | Iterable[str | float]
+
+
+class Frame(Protocol):
+    """A pandas DataFrame. pandas itself is no dependency."""
+
+    @property
+    def columns(self) -> Any: ...
 
 
 def several(given: Any, single: Any = str | os.PathLike) -> list[Any]:

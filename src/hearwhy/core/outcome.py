@@ -36,8 +36,8 @@ class Outcome:
         return found
 
     def find(self, name: str) -> int | None:
-        key = _class_key(name)
-        return next((index for index, known in enumerate(self.classes) if _class_key(known) == key), None)
+        key = class_key(name)
+        return next((index for index, known in enumerate(self.classes) if class_key(known) == key), None)
 
     def encode(self, labels: Sequence[str]) -> Array:
         """Class indices, or the numbers themselves."""
@@ -47,6 +47,7 @@ class Outcome:
         return np.array([indices[label] for label in labels], dtype=int)
 
 
-def _class_key(name: str) -> str | float:
+def class_key(name: str) -> str | float:
+    """Equal for all spellings of one class."""
     value = number(name)
     return spelling_key(name) if value is None else value

@@ -12,23 +12,28 @@ from hearwhy.data.chat import is_chat, read_chats, untimed
 from hearwhy.data.folders import files_in, manifest_in, read_class_folders
 from hearwhy.data.manifest import read_manifest
 from hearwhy.data.speakers import file_of, one_name_in_each_file
+from hearwhy.data.table import FrameText, TableSource
 
 
 def read_corpus(
-    path: Path,
+    path: TableSource,
     *,
     speaker_pattern: str | None = None,
     one_speaker_per_file: bool = False,
     channel: int | None = None,
     sheet: str | None = None,
 ) -> Corpus:
-    """A manifest, a folder that holds one, CHAT transcripts, or a folder of class folders."""
-    if not path.exists():
+    """A manifest, a folder that holds one, a DataFrame, CHAT transcripts, or a folder of class folders."""
+    if isinstance(path, Path) and not path.exists():
         raise InputError(f"{path} does not exist. Name a manifest, a folder that holds one, or a folder of classes.")
     if speaker_pattern and one_speaker_per_file:
         raise InputError("Give --speaker-pattern or --one-speaker-per-file, not both.")
-    manifest = manifest_in(path) if path.is_dir() else path
-    corpus = _read_layout(path, manifest, sheet, speaker_pattern)
+    if isinstance(path, FrameText):
+        manifest: TableSource | None = path
+        corpus = read_manifest(path)
+    else:
+        manifest = manifest_in(path) if path.is_dir() else path
+        corpus = _read_layout(path, manifest, sheet, speaker_pattern)
     recordings = [replace(recording, channel=recording.channel or channel) for recording in corpus]
     speakers = _speakers(recordings, speaker_pattern, one_speaker_per_file)
     if not any(speakers):

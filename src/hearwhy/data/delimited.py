@@ -31,10 +31,12 @@ def _cells(lines: list[str], separator: str, *, strict: bool) -> Iterator[list[s
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _header_score(text: str, separator: str) -> tuple[bool, int]:
+def _header_score(text: str, separator: str) -> tuple[bool, int, int]:
+    """Among separators that bring out the same known columns, the one that splits the first row most wins."""
     lines = islice(io.StringIO(text, newline=""), HEADER_WITHIN)
-    rows = (next(_cells([line], separator, strict=False), []) for line in lines)
-    return max(map(header_score, rows), default=(False, 0))
+    rows = [next(_cells([line], separator, strict=False), []) for line in lines]
+    has_file, known = max(map(header_score, rows), default=(False, 0))
+    return has_file, known, len(rows[0]) if rows and not has_file else 0
 
 
 def _quoted_rows(text: str, separator: str) -> list[Row]:

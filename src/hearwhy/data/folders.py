@@ -9,7 +9,7 @@ from hearwhy.core.recording import Corpus, Recording, Skipped
 from hearwhy.core.text import one_spelling, readable_name
 from hearwhy.data.subsets.split import USUAL_COLUMN, part_named
 from hearwhy.data.table import TABLES, NotAManifest, WhichSheet, read_table
-from hearwhy.results.output import RECORD
+from hearwhy.results.output import RECORD, is_own_file
 from hearwhy.results.receipt import Receipt
 
 LITTER = (".", "~$", "__MACOSX")  # hidden files, and what Office and macOS leave behind
@@ -36,7 +36,7 @@ def files_in(folder: Path) -> list[Path]:
 def manifest_in(folder: Path) -> Path | None:
     tables = sorted(p for p in folder.iterdir() if p.suffix.lower() in TABLES and not p.name.startswith(LITTER))
     results = _results_in(folder)
-    tables = [path for path in tables if path not in results]
+    tables = [path for path in tables if path not in results and not is_own_file(path)]
     manifests = [path for path in tables if path.stem.lower() == "manifest"] or list(filter(_is_manifest, tables))
     if len(manifests) > 1:
         raise InputError(f"{folder} holds several manifests: {listed(p.name for p in manifests)}. Name the one to use.")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from hearwhy.audio.decode import from_array, is_audio
-from hearwhy.core.arguments import PathLike
+from hearwhy.core.arguments import Frame, PathLike
 from hearwhy.core.audio import Array, Audio
 from hearwhy.core.errors import InputError, UnusableAudio
 from hearwhy.core.recording import Corpus, Recording, Skipped
@@ -17,17 +17,17 @@ from hearwhy.core.text import readable_name
 from hearwhy.data.chat import is_chat, read_chats, untimed
 from hearwhy.data.folders import files_in, manifest_in
 from hearwhy.data.manifest import read_manifest
-from hearwhy.data.table import TABLES
+from hearwhy.data.table import TABLES, frame_text, is_frame
 
 Input = PathLike | Array | Audio | tuple[Array, int]
-Inputs = Input | Sequence[Input]
+Inputs = Input | Sequence[Input] | Frame
 NO_SOUND = Audio(np.zeros(1, dtype=np.float32), RATE)
 
 
 def read_inputs(
     inputs: Inputs, *, rate: int | None = None, channel: int | None = None, sheet: str | None = None
 ) -> list[Recording]:
-    """Audio files, folders, manifests, CHAT, arrays with `rate`, and (array, rate) pairs, in the order given."""
+    """Audio files, folders, manifests, a DataFrame, CHAT, arrays with `rate`, and (array, rate) pairs, in order."""
     return list(gather_inputs(inputs, rate=rate, channel=channel, sheet=sheet))
 
 
@@ -40,6 +40,11 @@ def gather_inputs(
     tables_first: bool = False,
 ) -> Corpus:
     """Also lists the lines of CHAT left out. With `tables_first`, a folder's manifest or CHAT stands for it."""
+    if is_frame(inputs):
+        frame = read_manifest(frame_text(inputs))
+        return replace(frame, recordings=tuple(replace(each, channel=each.channel or channel) for each in frame))
+    if holds_objects(inputs):
+        inputs = list(np.ravel(inputs))  # type: ignore[arg-type]
     single = isinstance(inputs, str | os.PathLike | Audio) or hasattr(inputs, "shape") or _is_pair(inputs)
     recordings: list[Recording] = []
     skipped: list[Skipped] = []
@@ -57,6 +62,11 @@ def gather_inputs(
     if not recordings:
         raise InputError("No recordings were given. Name audio files, folders or a manifest.")
     return Corpus(tuple(recordings), (), tuple(skipped))
+
+
+def holds_objects(given: object) -> bool:
+    """Whether it is an array or a Series of paths, or of recordings' samples, and so not one recording itself."""
+    return getattr(getattr(given, "dtype", None), "kind", None) in ("O", "U", "T")
 
 
 def _at(given: str, sheet: str | None, *, tables_first: bool) -> Corpus:

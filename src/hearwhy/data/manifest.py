@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,8 +11,8 @@ from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Corpus, Recording, Skipped
 from hearwhy.core.text import one_spelling, readable_name
 from hearwhy.data.cells import date_parser, sex_parser
-from hearwhy.data.known_columns import PARSERS, with_cells
-from hearwhy.data.table import read_table
+from hearwhy.data.known_columns import PARSERS, Parsers, with_cells
+from hearwhy.data.table import TableSource, read_table
 
 STRUCTURE = ("file", "speaker", "start", "end", "channel")
 SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|[A-Z/0]+!)")
@@ -19,24 +20,15 @@ TEXT_COLUMNS = ("target", "alternatives", "transcript", "language", "textgrid")
 NO_TEXT = ("NA", "N/A", "n/a", "NaN", "-")  # in this very case, since `na` and `nan` are words
 
 
-def read_manifest(path: Path, sheet: str | None = None) -> Corpus:
+def read_manifest(path: TableSource, sheet: str | None = None) -> Corpus:
     """Speakers are empty where the manifest names none."""
     table = read_table(path, sheet)
-    for _, cells in table.rows:
-        for name in cells.keys() - PARSERS.keys():  # in these, an error would pass for a class or a speaker
-            is_blank = name in TEXT_COLUMNS and cells[name] in NO_TEXT
-            if is_blank or SPREADSHEET_ERROR.fullmatch(cells[name]):
-                del cells[name]
     rows = [(line, cells) for line, cells in table.rows if "file" in cells]
+    tidy_cells([cells for _, cells in rows], table.names)
+    rows = [(line, cells) for line, cells in rows if "file" in cells]
     if not rows:
         raise InputError(f"{path} lists no recordings under its header.")
-    for name in set(table.names) - {"file", "transcript", "textgrid", "clinician_spans"}:
-        filled = [cells for _, cells in rows if name in cells]
-        for cells, spelling in zip(filled, one_spelling([cells[name] for cells in filled]), strict=True):
-            cells[name] = spelling
-    parsers = dict(PARSERS)
-    parsers["sex"] = sex_parser(cells.get("sex", "") for _, cells in rows)
-    parsers["date"] = date_parser(cells.get("date", "") for _, cells in rows)
+    parsers = parsers_for([cells for _, cells in rows])
     recordings = []
     for line, cells in rows:
         place = f"Row {line} of {readable_name(path.name)}"
@@ -51,14 +43,35 @@ def read_manifest(path: Path, sheet: str | None = None) -> Corpus:
     return Corpus(tuple(recordings), tuple(name for name in table.names if name not in STRUCTURE), tuple(skipped))
 
 
+def tidy_cells(rows: Sequence[dict[str, str]], names: Sequence[str]) -> None:
+    """Takes out the cells that only stand for a blank, and gives each value one spelling."""
+    for cells in rows:
+        for name in cells.keys() - PARSERS.keys():  # in these, an error would pass for a class or a speaker
+            is_blank = name in TEXT_COLUMNS and cells[name] in NO_TEXT
+            if is_blank or SPREADSHEET_ERROR.fullmatch(cells[name]):
+                del cells[name]
+    for name in set(names) - {"file", "transcript", "textgrid", "clinician_spans"}:
+        filled = [cells for cells in rows if name in cells]
+        for cells, spelling in zip(filled, one_spelling([cells[name] for cells in filled]), strict=True):
+            cells[name] = spelling
+
+
+def parsers_for(rows: Sequence[dict[str, str]]) -> Parsers:
+    """How a sex or a date is written shows only in its whole column."""
+    parsers = dict(PARSERS)
+    parsers["sex"] = sex_parser(cells.get("sex", "") for cells in rows)
+    parsers["date"] = date_parser(cells.get("date", "") for cells in rows)
+    return parsers
+
+
 def _recording(cells: dict[str, str], folder: Path) -> Recording:
     columns = {name: cell for name, cell in cells.items() if name not in STRUCTURE and cell}
     if "textgrid" in columns:
-        columns["textgrid"] = str(_locate(columns["textgrid"], folder))
-    return Recording(cells["file"], _locate(cells["file"], folder), cells.get("speaker", ""), columns=columns)
+        columns["textgrid"] = str(locate(columns["textgrid"], folder))
+    return Recording(cells["file"], locate(cells["file"], folder), cells.get("speaker", ""), columns=columns)
 
 
-def _locate(file: str, folder: Path) -> Path:
+def locate(file: str, folder: Path) -> Path:
     """Windows writes backslashes, macOS stores accents as separate characters, and old archives have Latin-1."""
     portable = file.replace("\\", "/").replace("\0", "")
     composed = unicodedata.normalize("NFC", portable)

@@ -1,10 +1,12 @@
 """A spreadsheet or delimited text file as rows of text under a header."""
 
 import csv
+import sys
 import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from python_calamine import CalamineError
 
@@ -13,7 +15,7 @@ from hearwhy.core.text import spelling_key
 from hearwhy.data.columns import CANONICAL, Row, column_names, find_header, names_audio, plain_name
 from hearwhy.data.delimited import split_text
 from hearwhy.data.text_files import read_text
-from hearwhy.data.workbook import Sheet, read_sheets
+from hearwhy.data.workbook import Sheet, cell_text, read_sheets
 
 WORKBOOKS = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
 TABLES = WORKBOOKS | {".csv", ".tsv"}
@@ -34,7 +36,37 @@ class TextTable:
     rows: list[tuple[int, dict[str, str]]]  # the row's number as a spreadsheet shows it, and its filled cells
 
 
-def read_table(path: Path, sheet: str | None = None) -> TextTable:
+@dataclass(frozen=True)
+class FrameText:
+    """A DataFrame's header and cells as a spreadsheet would show them. Its paths start from `parent`."""
+
+    lines: list[list[str]]
+    parent: Path
+    name: str = "the DataFrame"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+type TableSource = Path | FrameText
+
+
+def is_frame(given: object) -> bool:
+    """Without importing pandas: whoever has a DataFrame has imported it."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(given, pandas.DataFrame)
+
+
+def frame_text(frame: Any) -> FrameText:
+    """A named index counts as columns, as in the tables of openSMILE and audformat."""
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    if named:
+        frame = frame.reset_index(named)
+    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return FrameText([list(map(cell_text, line)) for line in (frame.columns, *cells)], Path.cwd())
+
+
+def read_table(path: TableSource, sheet: str | None = None) -> TextTable:
     """`sheet` names the one to read, if the file is a workbook."""
     grid = _grid(path, sheet)
     header = find_header(grid)
@@ -56,11 +88,13 @@ def read_table(path: Path, sheet: str | None = None) -> TextTable:
     return TextTable([name for name in names if name], rows)
 
 
-def read_plain_table(path: Path) -> TextTable:
-    """One that lists no recordings. Its first row is the header."""
-    if not path.is_file():
+def read_plain_table(path: TableSource) -> TextTable:
+    """One that need not list recordings. Its header is the first row that is more than a title."""
+    if isinstance(path, Path) and not path.is_file():
         raise InputError(f"{path} is no file.")
-    header, *body = [row for row in _grid(path, None) if any(row.cells)] or [Row(1, [])]
+    filled = [row for row in _grid(path, None) if any(row.cells)] or [Row(1, [])]
+    first = next((at for at, row in enumerate(filled) if sum(map(bool, row.cells)) > 1), 0)
+    header, *body = filled[first:]
     names = list(map(plain_name, header.cells))
     rows = []
     for line, row in body:
@@ -70,17 +104,19 @@ def read_plain_table(path: Path) -> TextTable:
     return TextTable(names, rows)
 
 
-def _shifted(path: Path, line: int) -> InputError:
+def _shifted(path: TableSource, line: int) -> InputError:
     return InputError(
         f"Row {line} of {path} has more cells than the header. Put quotes around text that holds the separator."
     )
 
 
-def _is_workbook(path: Path) -> bool:
-    return path.suffix.lower() in WORKBOOKS
+def _is_workbook(path: TableSource) -> bool:
+    return isinstance(path, Path) and path.suffix.lower() in WORKBOOKS
 
 
-def _grid(path: Path, sheet: str | None) -> list[Row]:
+def _grid(path: TableSource, sheet: str | None) -> list[Row]:
+    if isinstance(path, FrameText):
+        return [Row(number, cells) for number, cells in enumerate(path.lines)]
     if path.stat().st_size > LARGEST_MB * 1e6:
         raise InputError(f"{path} is larger than the limit of {LARGEST_MB} MB for a manifest. Split it.")
     try:

@@ -100,11 +100,11 @@ def _filled_rows(rows: Iterable[Sequence[object]]) -> list[Row]:
     filled = []
     for number, row in enumerate(rows, start=1):
         if row.count("") + row.count(None) < len(row):
-            filled.append(Row(number, [_cell_text(cell) for cell in row]))
+            filled.append(Row(number, [cell_text(cell) for cell in row]))
     return filled
 
 
-def _cell_text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     if cell is None:
         return ""
     if isinstance(cell, CellError):

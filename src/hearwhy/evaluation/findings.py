@@ -15,6 +15,7 @@ from hearwhy.evaluation.corpus_summary import CorpusSummary
 from hearwhy.evaluation.embedding_map import EmbeddingMap
 from hearwhy.evaluation.measure_relevance import CorpusMeasures
 from hearwhy.evaluation.method_benchmark import Contest
+from hearwhy.evaluation.protocol.call import Call
 from hearwhy.evaluation.protocol.folds import FoldScheme, FoldScores
 from hearwhy.evaluation.protocol.repeats import RepeatScores
 from hearwhy.evaluation.relevance import CorpusRelevance
@@ -23,7 +24,7 @@ from hearwhy.evaluation.stress import Stress
 from hearwhy.evaluation.vote_scores import VoteScores
 from hearwhy.reasons.shares import StudyReasons
 from hearwhy.results.anonymity import SMALLEST_GROUP
-from hearwhy.results.records import FORMAT, Notice, Record
+from hearwhy.results.records import FORMAT, Estimate, Notice, Record
 
 UNFAMILIAR_FROM = 0.25  # of a test corpus; of recordings like the study's it is a few in a hundred
 
@@ -67,35 +68,51 @@ class TestScores(Scores, frozen=True):
 
     @property
     def notices(self) -> list[Notice]:
-        if self.reliability.unfamiliar < UNFAMILIAR_FROM:
-            return []
-        share = f"{self.reliability.unfamiliar:.0%}" if self.speakers >= SMALLEST_GROUP else "Some"
-        message = (
-            f"{share} of the test corpus's recordings are unlike the training recordings. "
-            "Its score may tell more of that difference than of the voices."
-        )
-        return [Notice(code="test-unfamiliar", message=message)]
+        return unfamiliar_notices(self)
 
 
-class StudyFindings(Scores, StudyReasons, frozen=True):
-    """The scores at the top are out of fold. Those of a `--test` corpus are under `test`.
+def unfamiliar_notices(scores: Scores) -> list[Notice]:
+    if scores.reliability.unfamiliar < UNFAMILIAR_FROM:
+        return []
+    share = f"{scores.reliability.unfamiliar:.0%}" if scores.speakers >= SMALLEST_GROUP else "Some"
+    message = (
+        f"{share} of the test corpus's recordings are unlike the training recordings. "
+        "Its score may tell more of that difference than of the voices."
+    )
+    return [Notice(code="test-unfamiliar", message=message)]
 
-    `dev` is how a model of the train rows alone did on the dev rows. `peers_by` is what the decision among peers
-    allows for: age, sex or both.
-    """
+
+class AuditedScores(Scores, frozen=True):
+    """`peers_by` is what the decision among peers allows for: age, sex or both. The first release stored no `call`."""
 
     format: int = FORMAT
     outcome: Outcome
     simulated: bool
     warnings: list[Notice]
-    peers_by: tuple[str, ...]
+    peers_by: tuple[str, ...] = ()
     chance: ChanceTest
+    audit: Audit | None
+    corpus: CorpusSummary
+    skipped: list[Skipped]
+    call: Call | None = None
+
+    @property
+    def is_cleared(self) -> bool:
+        """Whether the score beats guessing, and the audit ruled out every shortcut that it tried."""
+        return self.chance.beaten and self.audit is not None and self.audit.verdict == "clear"
+
+
+class StudyFindings(AuditedScores, StudyReasons, frozen=True):
+    """The scores at the top are out of fold. Those of a `--test` corpus, or of the test rows, are under `test`.
+
+    `dev` is how a model of the train rows alone did on the dev rows.
+    """
+
     test: TestScores | None
     dev: TestScores | None = None
     protocol: FoldScheme = FoldScheme()
     repeats: RepeatScores | None = None
     by_fold: list[FoldScores] = Field(default_factory=list)
-    audit: Audit | None
     stress: list[Stress]
     balance: Balance | None
     vote: VoteScores | None
@@ -104,14 +121,25 @@ class StudyFindings(Scores, StudyReasons, frozen=True):
     relevance: CorpusRelevance | None
     measure_relevance: CorpusMeasures | None
     embedding_map: EmbeddingMap | None
-    corpus: CorpusSummary
-    skipped: list[Skipped]
     provenance: Provenance
 
+
+class ScoreFindings(AuditedScores, frozen=True):
+    """A saved model on a labelled corpus. `in_study` are the metrics of its own study, if its card has them.
+
+    `is_unheard` if the model is known not to have been trained on these speakers.
+    """
+
+    recipe: str
+    is_unheard: bool
+    in_study: dict[str, Estimate]
+    vote: VoteScores | None
+    seed: int
+    versions: dict[str, str]
+
     @property
-    def is_cleared(self) -> bool:
-        """Whether the score beats guessing, and the audit ruled out every shortcut that it tried."""
-        return self.chance.beaten and self.audit is not None and self.audit.verdict == "clear"
+    def has_one_class(self) -> bool:
+        return sum(map(any, self.confusion)) == 1
 
 
 class ComparisonFindings(Record, frozen=True):
@@ -126,3 +154,4 @@ class ComparisonFindings(Record, frozen=True):
     recipes: list[Contender]
     cases: list[CaseCounts]
     warnings: list[Notice]
+    call: Call | None = None

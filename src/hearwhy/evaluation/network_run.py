@@ -4,6 +4,7 @@ from typing import Any
 
 from hearwhy.core.recording import Skipped
 from hearwhy.evaluation.findings import Learning
+from hearwhy.evaluation.protocol.call import Call
 from hearwhy.evaluation.protocol.folds import FoldScheme
 from hearwhy.results.records import FORMAT, Notice, Record
 
@@ -20,3 +21,4 @@ class NetworkRun(Record, frozen=True):
     warnings: list[Notice]
     skipped: list[Skipped]
     versions: dict[str, str]
+    call: Call | None = None

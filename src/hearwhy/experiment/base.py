@@ -13,6 +13,7 @@ from hearwhy.core.audio import Array
 from hearwhy.core.errors import UnusableAudio
 from hearwhy.core.recording import Corpus, Recording, Skipped
 from hearwhy.data.prepare import Clip
+from hearwhy.evaluation.protocol.call import Call
 from hearwhy.evaluation.protocol.folds import FoldScheme
 from hearwhy.experiment.cohort import Cohort, gather_cohort
 from hearwhy.experiment.corpora import StudyCorpora
@@ -34,6 +35,7 @@ class StudyData:
     splits: Splits
     scheme: FoldScheme
     is_dev: Array
+    call: Call
 
     @property
     def cohorts(self) -> list[Cohort]:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from hearwhy.core.audio import Array
 from hearwhy.core.errors import InputError, UnusableAudio, listed
 from hearwhy.core.outcome import Outcome
@@ -74,6 +76,10 @@ class Cohort:
             return [given_folds(self.outcome, self.truth, groups, cells, column)]
 
         return self._splits(given, duplicates, seed)
+
+    def unsplit(self, duplicates: list[tuple[int, int]], *, seed: int) -> Splits:
+        """All in one fold, where nothing is fitted."""
+        return self._splits(lambda groups: [np.zeros_like(groups)], duplicates, seed)
 
     def require_apart(self, groups: Array, parts: Sequence[object], where: str) -> None:
         """Each speaker, with whoever shares a recording with them, must lie within one part."""

@@ -14,8 +14,10 @@ from hearwhy.evaluation.audit import CueTrial, try_cue
 from hearwhy.evaluation.corpus_summary import corpus_notices
 from hearwhy.evaluation.cues import Cue, audio_cues, column_cue, metadata_cues
 from hearwhy.experiment.base import StudyData
+from hearwhy.experiment.cohort import Cohort
 from hearwhy.results.progress_bar import tracked
 from hearwhy.results.records import Notice
+from hearwhy.training.splits import Splits
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +32,14 @@ class StudyContext(StudyData):
     measured_task: str | None
 
 
-def data_notices(data: StudyData) -> list[Notice]:
-    cohort = data.cohort
-    notices = duplicate_notices(cohort.clips, data.duplicates)
+def data_notices(cohort: Cohort, duplicates: Sequence[tuple[int, int]], test: Cohort | None = None) -> list[Notice]:
+    notices = duplicate_notices(cohort.clips, duplicates)
     notices += speaker_notices(cohort.corpus)
     notices += skip_notices(cohort.corpus.skipped)
-    notices += cell_notices(data.recordings, label=cohort.outcome.column)
+    notices += cell_notices([*cohort.corpus, *(test.corpus if test else ())], label=cohort.outcome.column)
     notices += corpus_notices(cohort.corpus, cohort.clips, cohort.outcome.column)
-    if data.test:
-        notices += skip_notices(data.test.corpus.skipped, where=" of the test corpus")
+    if test:
+        notices += skip_notices(test.corpus.skipped, where=" of the test corpus")
     return notices
 
 
@@ -53,10 +54,9 @@ def control_notices(outcome: Outcome) -> list[Notice]:
     return [Notice(code="no-controls", message=message)]
 
 
-def try_shortcuts(data: StudyData, restates: Sequence[str]) -> list[CueTrial]:
-    cohort = data.cohort
+def try_shortcuts(cohort: Cohort, splits: Splits, restates: Sequence[str]) -> list[CueTrial]:
     cues = metadata_cues(cohort.corpus, cohort.outcome.column) + audio_cues([clip.quality for clip in cohort.clips])
-    trials = (try_cue(data.splits, cue, restates) for cue in cues)
+    trials = (try_cue(splits, cue, restates) for cue in cues)
     return list(tracked(trials, "Trying shortcuts", len(cues)))
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from hearwhy.align.transcripts import with_transcripts
 from hearwhy.core.errors import InputError, UnusableAudio
@@ -13,12 +12,14 @@ from hearwhy.core.tier import Tier
 from hearwhy.core.words import plain
 from hearwhy.data.columns import CANONICAL, find_column, plain_name
 from hearwhy.data.corpus import read_corpus
+from hearwhy.data.joins.speaker_sheet import SpeakerSheet
 from hearwhy.data.known_columns import require_ages, require_measurable
 from hearwhy.data.labels import find_outcome, labelled, usual_label
 from hearwhy.data.leaks import WITH_TEST_CORPUS, require_other_speakers
+from hearwhy.data.subsets.choice import ClassChoice, Condition, rows_where
 from hearwhy.data.subsets.split import split_column, split_corpus, unused_split_notices
-from hearwhy.data.table import WhichSheet
-from hearwhy.experiment.options import StudyOptions
+from hearwhy.data.table import TableSource, WhichSheet
+from hearwhy.experiment.options import CorpusOptions, StudyOptions
 from hearwhy.recipe.schema import Recipe
 from hearwhy.results.records import Notice
 from hearwhy.training.folds import require_speakers, speaker_groups
@@ -32,7 +33,7 @@ class GroundTruth:
     column = ""
     outcome = ONE_CLASS  # without labels, folds are drawn by speaker alone
 
-    def __init__(self, training: Corpus, options: StudyOptions, recipe: Recipe) -> None:
+    def __init__(self, training: Corpus, test: Corpus | None, options: StudyOptions, recipe: Recipe) -> None:
         self.options = options
 
     def usable_rows(self, corpus: Corpus) -> Corpus:
@@ -43,17 +44,22 @@ class GroundTruth:
 
 
 class Labels(GroundTruth):
-    def __init__(self, training: Corpus, options: StudyOptions, recipe: Recipe) -> None:
-        super().__init__(training, options, recipe)
-        label = options.label or usual_label(training, recipe.label)
+    def __init__(self, training: Corpus, test: Corpus | None, options: StudyOptions, recipe: Recipe) -> None:
+        super().__init__(training, test, options, recipe)
+        self.column = find_column(options.label or usual_label(training, recipe.label), training.column_names)
+        labels = training.column(self.column) + (test.column(self.column) if test else [])
+        self.classes = ClassChoice.parse(options.keep, options.drop, options.merge, labels)
         self.outcome = find_outcome(
-            training, label, regression=options.regression, positive=options.positive, controls=options.controls
+            self.classes.applied(training, self.column),
+            self.column,
+            regression=options.regression,
+            positive=options.positive,
+            controls=options.controls,
         )
-        self.column = self.outcome.column
 
     def usable_rows(self, corpus: Corpus) -> Corpus:
         find_column(self.column, corpus.column_names)
-        usable = labelled(corpus, self.outcome)
+        usable = labelled(self.classes.applied(corpus, self.column), self.outcome)
         self.outcome.encode(usable.column(self.column))  # refuses a class that the training corpus lacks
         return usable
 
@@ -64,8 +70,8 @@ class Labels(GroundTruth):
 
 
 class Transcripts(GroundTruth):
-    def __init__(self, training: Corpus, options: StudyOptions, recipe: Recipe) -> None:
-        super().__init__(training, options, recipe)
+    def __init__(self, training: Corpus, test: Corpus | None, options: StudyOptions, recipe: Recipe) -> None:
+        super().__init__(training, test, options, recipe)
         self.column = find_column(options.label or recipe.label, training.column_names)
 
     def usable_rows(self, corpus: Corpus) -> Corpus:
@@ -113,11 +119,15 @@ class StudyCorpora:
 
 
 def read_corpora(options: StudyOptions, recipe: Recipe) -> StudyCorpora:
-    training = _read(options.corpus, options.sheet, options)
+    read = [read_given(options.corpus, options.sheet, options)]
+    if options.test is not None:
+        read.append(_read_test(options.test, options))
+    (training, *tested), notices = described_rows(read, options)
+    test = tested[0] if tested else None
     folds_by = _folds_column(training, options.folds_by)
     split = _honoured_split(training, options, folds_by)
-    notices = [] if split or options.split or folds_by or options.label == "split" else unused_split_notices(training)
-    test = None if options.test is None else _read_test(options.test, options)
+    if not (split or options.split or folds_by or options.label == "split"):
+        notices += unused_split_notices(training)
     sides = WITH_TEST_CORPUS
     if split:
         parts = split_corpus(training, split, has_other_test=test is not None)
@@ -128,7 +138,7 @@ def read_corpora(options: StudyOptions, recipe: Recipe) -> StudyCorpora:
     if folds_by:
         fault = ("no-fold", f"the row has no {folds_by}")
         training = training.without(None if cell else fault for cell in training.column(folds_by))
-    truth = GROUND_TRUTHS[recipe.network.study](training, options, recipe)
+    truth = GROUND_TRUTHS[recipe.network.study](training, test, options, recipe)
     training = truth.with_language(truth.usable_rows(training))
     _require_enough_speakers(training, truth.outcome, options.drawn_folds)
     if test is not None:
@@ -144,13 +154,25 @@ def read_corpora(options: StudyOptions, recipe: Recipe) -> StudyCorpora:
         test=test,
         column=truth.column,
         outcome=truth.outcome,
-        balance=_other_columns(options.balance, training, truth.column),
-        restates=_other_columns(options.restates, training, truth.column),
+        balance=other_columns(options.balance, training, truth.column),
+        restates=other_columns(options.restates, training, truth.column),
         split=split,
         folds_by=folds_by,
         sides=sides,
         notices=notices,
     )
+
+
+def described_rows(corpora: list[Corpus], options: CorpusOptions) -> tuple[list[Corpus], list[Notice]]:
+    """Each with the columns of the sheet of speakers, and only the rows that meet `--where`."""
+    notices: list[Notice] = []
+    if options.speakers is not None:
+        sheet = SpeakerSheet.read(options.speakers, [speaker for corpus in corpora for speaker in corpus.speakers])
+        joined = [sheet.joined(corpus) for corpus in corpora]
+        corpora = [corpus for corpus, _ in joined]
+        notices = [notice for _, own in joined for notice in own]
+    conditions = [Condition.parse(text, corpora) for text in options.where]
+    return [rows_where(corpus, conditions) for corpus in corpora], notices
 
 
 def _folds_column(corpus: Corpus, named: str | None) -> str | None:
@@ -194,7 +216,7 @@ def left_out(corpus: Corpus) -> str:
     return f" {len(corpus.skipped)} recording(s) were left out, such as {example.file}: {example.reason}."
 
 
-def _read(path: Path, sheet: str | None, options: StudyOptions) -> Corpus:
+def read_given(path: TableSource, sheet: str | None, options: CorpusOptions) -> Corpus:
     return read_corpus(
         path,
         speaker_pattern=options.speaker_pattern,
@@ -204,9 +226,9 @@ def _read(path: Path, sheet: str | None, options: StudyOptions) -> Corpus:
     )
 
 
-def _read_test(path: Path, options: StudyOptions) -> Corpus:
+def _read_test(path: TableSource, options: StudyOptions) -> Corpus:
     try:
-        return _read(path, options.test_sheet or options.sheet, options)
+        return read_given(path, options.test_sheet or options.sheet, options)
     except WhichSheet as error:
         raise InputError(str(error).replace("--sheet", "--test-sheet")) from None
 
@@ -226,7 +248,7 @@ def _test_rows(test: Corpus, truth: GroundTruth, name: str) -> Corpus:
         raise InputError(f"The {name} does not fit the training corpus. {error}") from None
 
 
-def _other_columns(names: tuple[str, ...], corpus: Corpus, label: str) -> list[str]:
+def other_columns(names: tuple[str, ...], corpus: Corpus, label: str) -> list[str]:
     columns = list(dict.fromkeys(find_column(name, corpus.column_names) for name in names))
     if label in columns:
         raise InputError(f"'{label}' is the label itself. --balance and --restates take other columns.")

@@ -147,6 +147,7 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
         corpus=cohort.summary,
         skipped=context.skipped,
         provenance=provenance(pipeline, context, fits, model),
+        call=context.call,
     )
     embeddings = learner.embeddings(model, np.arange(len(cohort.clips)))
     return CrossValidation(

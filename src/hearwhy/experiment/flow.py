@@ -1,15 +1,15 @@
 """The steps of a study, which are the same whether it learns labels, syllables or transcripts."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hearwhy.core.errors import UnusableAudio
 from hearwhy.data.leaks import find_duplicates, require_other_audio
 from hearwhy.data.prepare import Clip, prepare_all
+from hearwhy.evaluation.protocol.call import Call
 from hearwhy.experiment.corpora import read_corpora, require_cells
 from hearwhy.experiment.options import StudyOptions
-from hearwhy.experiment.study_recipes import study_recipes
+from hearwhy.experiment.study_recipes import stored_recipes, study_recipes
 from hearwhy.model.cache_space import keep_within_limit
 from hearwhy.parallel.resources import library_threads, using
 from hearwhy.results.output import output_folder
@@ -29,15 +29,16 @@ PER_KIND = {"labels": ("examples.html", "private/cases.json"), "transcripts": ("
 RATER = ("model/intelligibility/card.json", "model/intelligibility/weights.safetensors")
 
 
-def run_study(options: StudyOptions) -> StudyResult:
-    recipes = study_recipes(options)
+def run_study(options: StudyOptions, stored: Call | None = None, *, must_match: bool = True) -> StudyResult:
+    """With the `stored` call of an earlier study, its recipes are used, and by default its inputs are insisted on."""
+    recipes = stored_recipes(stored.recipes) if stored else study_recipes(options)
     first = next(iter(recipes.values()))
     names = file_names(
         list(recipes), first.network.study, tested=options.test is not None, rated=bool(options.intelligibility)
     )
     with (
         using(options.jobs, options.cluster),
-        output_folder(options.out, "study", names, overwrite=options.overwrite, inputs=_inputs(options)) as stage,
+        output_folder(options.out, "study", names, overwrite=options.overwrite, inputs=options.inputs) as stage,
     ):
         keep_within_limit()
         corpora = read_corpora(options, first)
@@ -47,7 +48,7 @@ def run_study(options: StudyOptions) -> StudyResult:
         kind = _experiment_class(first.network.study)
         with library_threads(options.jobs):  # again, for the libraries that were just loaded
             experiment = kind(options, recipes, corpora)
-            data = _study_data(experiment, prepared)
+            data = _study_data(experiment, prepared, stored if must_match else None)
             found = experiment.cross_validate(data)
             return experiment.write(found, data, stage)
 
@@ -64,19 +65,17 @@ def file_names(recipes: Sequence[str], study: str, *, tested: bool = False, rate
     return [*SHARED, "examples.html", "cases.csv", *(f"{recipe}/{name}" for recipe in recipes for name in own)]
 
 
-def _inputs(options: StudyOptions) -> Iterator[Path]:
-    yield from filter(None, (options.corpus, options.test))
-    for model in filter(None, (options.init, options.intelligibility)):
-        yield Path(model)
-        yield Path(model, "model")  # a study's folder stands for its model
-
-
-def _study_data(experiment: Experiment[Any], prepared: Iterable[Clip | UnusableAudio]) -> StudyData:
+def _study_data(
+    experiment: Experiment[Any], prepared: Iterable[Clip | UnusableAudio], earlier: Call | None
+) -> StudyData:
     from hearwhy.experiment.base import StudyData
+    from hearwhy.experiment.study_call import call_record, require_unchanged
     from hearwhy.experiment.study_folds import dev_rows, fold_scheme, study_splits
 
     corpora = experiment.corpora
     options = experiment.options
+    call = call_record(options, experiment.recipes, corpora.training, corpora.test)
+    require_unchanged(call, earlier)
     cohort = experiment.cohort(corpora.training, prepared)
     test = None
     if corpora.test is not None:
@@ -86,7 +85,9 @@ def _study_data(experiment: Experiment[Any], prepared: Iterable[Clip | UnusableA
     scheme = fold_scheme(options, corpora, cohort, experiment.recipes.values())
     splits = study_splits(options, scheme, cohort, duplicates)
     is_dev = dev_rows(cohort, splits, corpora.split)
-    return StudyData(cohort=cohort, test=test, duplicates=duplicates, splits=splits, scheme=scheme, is_dev=is_dev)
+    return StudyData(
+        cohort=cohort, test=test, duplicates=duplicates, splits=splits, scheme=scheme, is_dev=is_dev, call=call
+    )
 
 
 def _experiment_class(study: str) -> type[Experiment[Any]]:

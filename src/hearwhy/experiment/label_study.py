@@ -81,7 +81,8 @@ class LabelExperiment(Experiment[dict[str, CrossValidation]]):
         return pipeline
 
     def _context(self, data: StudyData) -> StudyContext:
-        notices = self.corpora.notices + data_notices(data) + self._overlap_notices(data.clips)
+        notices = self.corpora.notices + data_notices(data.cohort, data.duplicates, data.test)
+        notices += self._overlap_notices(data.clips)
         if self.measured_task:
             notices += control_notices(data.cohort.outcome)
         balance = [balancing_cue(data.cohort.corpus, column) for column in self.corpora.balance]
@@ -92,7 +93,8 @@ class LabelExperiment(Experiment[dict[str, CrossValidation]]):
             splits=data.splits,
             scheme=data.scheme,
             is_dev=data.is_dev,
-            trials=try_shortcuts(data, self.corpora.restates) if self.options.audit else None,
+            call=data.call,
+            trials=try_shortcuts(data.cohort, data.splits, self.corpora.restates) if self.options.audit else None,
             balance=balance,
             stressed=self.options.stressed,
             reasons=self.options.reasons,

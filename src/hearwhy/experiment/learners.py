@@ -5,17 +5,21 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
+import numpy as np
+
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
 from hearwhy.data.prepare import Clip
-from hearwhy.experiment.dataset import Dataset
+from hearwhy.experiment.dataset import AT_ONCE, Dataset
 from hearwhy.experiment.pipelines import Pipeline
+from hearwhy.model.batching import embed
 from hearwhy.model.cache import content_key
 from hearwhy.model.features import FeatureStore, Window
 from hearwhy.model.model import Decisions, Model
 from hearwhy.model.peers import People
 from hearwhy.networks.pooled import PooledConfig
 from hearwhy.networks.pooled.network import PooledEncoder
+from hearwhy.parallel.pacing import parts
 from hearwhy.results.progress_bar import tracked, tracked_epochs
 from hearwhy.training.augmentations import VIEW_AUGMENTATIONS, vary
 from hearwhy.training.augmented_examples import plan_augmented
@@ -61,8 +65,8 @@ def _linear_probe(pipeline: Pipeline, outcome: Outcome, dataset: Dataset) -> Lin
     seconds = [clip.quality.speech_s for clip in dataset.clips]
     pairs, paired = plan_pairs(keys, seconds, pipeline.recipe.augmentation.pairs, first_row=len(dataset.keys))
     least = [each.least_layers for each in cast(PooledConfig, pipeline.recipe.network).encoders]
-    embed = replace(dataset, augmented=[*dataset.augmented, *paired]).embeddings
-    store = LayerStore(pooled, embed, max(FIRST_DEPTH, *least))
+    embed_all = replace(dataset, augmented=[*dataset.augmented, *paired]).embeddings
+    store = LayerStore(pooled, embed_all, max(FIRST_DEPTH, *least))
     return LinearProbe(pooled, pipeline.front_end, outcome, store, len(keys), dataset.augmented, pairs, least)
 
 
@@ -94,10 +98,15 @@ def training_windows(
     return list(tracked(added, "Computing features", len(keys))), varied
 
 
-def decide(model: Model, clips: Sequence[Clip]) -> Decisions:
-    """On recordings outside the study's own corpus."""
+def embeddings_of(model: Model, clips: Sequence[Clip]) -> Array:
+    """Of recordings outside the study's own corpus."""
     if model.network.pools_layers:
-        dataset = Dataset(model.card.front_end, clips)
-        embeddings = dataset.embeddings(cast(PooledEncoder, model.network))
-        return model.decide(embeddings, People.of(clip.recording for clip in clips))
-    return model.predict(clip.utterance() for clip in clips)
+        return Dataset(model.card.front_end, clips).embeddings(cast(PooledEncoder, model.network))
+    found: list[Array] = []
+    for part in parts(clips, AT_ONCE):
+        found += embed(model.network, model.windows(clip.utterance() for clip in part))
+    return np.array(found)
+
+
+def decide(model: Model, clips: Sequence[Clip]) -> Decisions:
+    return model.decide(embeddings_of(model, clips), People.of(clip.recording for clip in clips))

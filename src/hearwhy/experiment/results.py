@@ -2,15 +2,27 @@
 
 from pydantic import ConfigDict, Field
 
-from hearwhy.evaluation.findings import ComparisonFindings, StudyFindings
+from hearwhy.evaluation.findings import AuditedScores, ComparisonFindings, ScoreFindings, StudyFindings
 from hearwhy.inference.explanation import ExplainFindings
 from hearwhy.narrative.comparison import comparison_finding
 from hearwhy.narrative.contest import contest_table
+from hearwhy.narrative.scoring import tell_score
 from hearwhy.narrative.study import tell_study
 from hearwhy.report.notebook import WithModel, WithPage, WithReport
 from hearwhy.report.page import snippet
 from hearwhy.report.prediction_table import Predictions
 from hearwhy.report.terms import metric_terms
+
+
+def _by_class(findings: AuditedScores) -> str:
+    terms = metric_terms(findings.outcome)
+    names = [name for name in ("sensitivity", "specificity") if name in findings.metrics]
+    return " ".join(f"{terms[name][0]}: {findings.metrics[name]}." for name in names)
+
+
+def _metric_rows(findings: AuditedScores) -> list[dict[str, object]]:
+    terms = metric_terms(findings.outcome)
+    return [{"metric": terms[name][0], **dict(each)} for name, each in findings.metrics.items()]
 
 
 class Study(WithModel, StudyFindings, frozen=True):
@@ -22,15 +34,9 @@ class Study(WithModel, StudyFindings, frozen=True):
     @property
     def summary(self) -> list[str]:
         told = tell_study(self)
-        lines = [told.finding, self._by_class, told.repeats, told.subgroups, told.peers]
+        lines = [told.finding, _by_class(self), told.repeats, told.subgroups, told.peers]
         lines += [told.on_dev, told.on_test, told.verdict, told.contest]
         return [line for line in lines if line]
-
-    @property
-    def _by_class(self) -> str:
-        terms = metric_terms(self.outcome)
-        names = [name for name in ("sensitivity", "specificity") if name in self.metrics]
-        return " ".join(f"{terms[name][0]}: {self.metrics[name]}." for name in names)
 
     def told(self) -> list[str]:
         lines = self.summary
@@ -39,14 +45,21 @@ class Study(WithModel, StudyFindings, frozen=True):
         return lines
 
     def _repr_html_(self) -> str:
-        terms = metric_terms(self.outcome)
-        return snippet(
-            [*self.summary, f"Report: {self.folder / 'report.html'}"],
-            [
-                {"metric": terms[name][0], "value": each.value, "low": each.low, "high": each.high}
-                for name, each in self.metrics.items()
-            ],
-        )
+        return snippet([*self.summary, f"Report: {self.folder / 'report.html'}"], _metric_rows(self))
+
+
+class Score(WithReport, ScoreFindings, frozen=True):
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    predictions: Predictions = Field(exclude=True)
+
+    def told(self) -> list[str]:
+        told = tell_score(self)
+        lines = (told.finding, _by_class(self), told.in_study, told.subgroups, told.peers, told.verdict)
+        return [line for line in lines if line]
+
+    def _repr_html_(self) -> str:
+        return snippet(repr(self).splitlines(), _metric_rows(self))
 
 
 class Comparison(WithReport, ComparisonFindings, frozen=True):

@@ -22,6 +22,7 @@ from hearwhy.narrative.explanation import tell_explanation
 from hearwhy.narrative.phrases import sentences
 from hearwhy.narrative.study import tell_study
 from hearwhy.report.exhibits import exhibits_page
+from hearwhy.report.manifest_columns import with_manifest_columns
 from hearwhy.report.prediction_table import Predictions, prediction_rows, vote_cells
 from hearwhy.report.study import comparison_page, study_page
 from hearwhy.results.output import write_files
@@ -36,15 +37,15 @@ def write_study(validation: CrossValidation, stage: Path, out: Path) -> Study:
     card = save_model(validation.model, stage / "model")
     save_private(context.cohort.clips, card.weights_sha256, stage, validation.cases)
 
-    rows = _prediction_rows(context.cohort, validation.predictions, context.splits.folds, vote=card.vote)
+    rows = labelled_rows(context.cohort, validation.predictions, context.splits.folds, vote=card.vote)
     write_csv(stage / "predictions.csv", rows)
     test_rows = []
     if context.test:
-        test_rows = _prediction_rows(context.test, validation.test_predictions, None, vote=card.vote)
+        test_rows = labelled_rows(context.test, validation.test_predictions, None, vote=card.vote)
         write_csv(stage / "test_predictions.csv", test_rows)
     if validation.dev_predictions:
         dev = context.cohort[np.flatnonzero(context.is_dev)]
-        dev_rows = _prediction_rows(dev, validation.dev_predictions, None, vote=card.vote)
+        dev_rows = labelled_rows(dev, validation.dev_predictions, None, vote=card.vote)
         write_csv(stage / "dev_predictions.csv", dev_rows)
     if findings.repeats:
         write_csv(stage / "repeat_predictions.csv", _repeat_rows(validation))
@@ -81,6 +82,7 @@ def write_comparison(validations: Mapping[str, CrossValidation], stage: Path, ou
         folds=first.findings.provenance.folds,
         seed=context.splits.seed,
         protocol=context.scheme,
+        call=context.call,
         recipes=compare(context.splits, decided, personal_cues(context.trials or ())),
         cases=write_cases(validations, context, stage),
         warnings=_comparison_warnings(studies, context.notices),
@@ -109,14 +111,15 @@ def _repeat_rows(validation: CrossValidation) -> list[Row]:
     rows: list[Row] = []
     for repeat, folds in enumerate([splits.folds, *splits.repeated_folds]):
         said = list(predictions(validation.model.card, cohort.clips, validation.repeats.singles[repeat]))
-        rows += [{"repeat": repeat + 1, **row} for row in _prediction_rows(cohort, said, folds, vote=False)]
+        rows += [{"repeat": repeat + 1, **row} for row in labelled_rows(cohort, said, folds, vote=False)]
     return rows
 
 
-def _prediction_rows(
-    cohort: Cohort, predictions: Sequence[Prediction], folds: Array | None, *, vote: bool
-) -> list[Row]:
-    """The columns of `predict`, with the speaker and the label before them, and any fold and vote after them."""
+def labelled_rows(cohort: Cohort, predictions: Sequence[Prediction], folds: Array | None, *, vote: bool) -> list[Row]:
+    """The columns of `predict`, with the speaker and the label before them, and any fold and vote after them.
+
+    The manifest's other columns come last.
+    """
     rows = []
     predicted = prediction_rows(cohort.outcome, predictions)
     for cells, speaker, label in zip(predicted, cohort.corpus.speakers, cohort.labels, strict=True):
@@ -129,4 +132,4 @@ def _prediction_rows(
     if vote:
         for row, each in zip(rows, votes(cohort.outcome, predictions, cohort.people), strict=True):
             row.update(vote_cells(each))
-    return rows
+    return with_manifest_columns(rows, cohort.corpus.recordings)

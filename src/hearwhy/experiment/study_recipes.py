@@ -1,5 +1,9 @@
 """The recipes that a study runs, with its options worked in."""
 
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
 from hearwhy.core.errors import InputError, listed
 from hearwhy.experiment.option_rules import require_applicable
 from hearwhy.experiment.options import StudyOptions
@@ -21,6 +25,16 @@ def study_recipes(options: StudyOptions) -> dict[str, Recipe]:
     for name, recipe in recipes.items():
         _require_fitting_augmentations(name, recipe)
     return recipes
+
+
+def stored_recipes(settings: Mapping[str, Any]) -> dict[str, Recipe]:
+    """As a results.json has them. Each name becomes a folder."""
+    try:
+        if not settings or any(Path(name).name != name or name == ".." for name in settings):
+            raise ValueError
+        return {name: Recipe.model_validate(each) for name, each in settings.items()}
+    except ValueError:
+        raise InputError("The recipes in these results are damaged. Run their `call.command_line` instead.") from None
 
 
 def _require_fitting_augmentations(name: str, recipe: Recipe) -> None:

@@ -36,7 +36,7 @@ def require_unheard(saved: SavedModel, clips: Sequence[Clip], option: str, cure:
             shared.add(clip.recording.speaker)
     if shared:
         raise InputError(
-            f"The {option} model was trained on speakers of this study, so its score would not be on unseen ones: "
+            f"The {option} model was trained on speakers of this corpus, so its score would not be on unseen ones: "
             f"{listed(sorted(shared))}. {cure}, or rename them if they are different people who share a code."
         )
     return []

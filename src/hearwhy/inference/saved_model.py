@@ -18,6 +18,7 @@ from hearwhy.inference.prediction import Prediction, predictions, refusal
 from hearwhy.inference.private import TrainingSet, training_set
 from hearwhy.model.batching import pick_device, spread_for
 from hearwhy.model.external import load_external
+from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.model import Model
 from hearwhy.model.storage import CARD, files_stamp, load_model, locate_model
 from hearwhy.parallel.pacing import parts
@@ -70,13 +71,8 @@ class SavedModel:
         return chain.from_iterable(map(self._predicted, parts(prepared, AT_ONCE)))
 
     def _predicted(self, prepared: Sequence[Prepared]) -> Iterator[tuple[Clip | None, Prediction]]:
-        front_end = self.model.card.front_end
         known = self.training_set
-        results = [each for _, each in prepared]
-        if front_end.measures:
-            results = list(with_usable_marks(results, front_end.task))
-        if front_end.as_is:
-            results = [each.untrimmed() if isinstance(each, Clip) else each for each in results]
+        results = list(as_heard(self.model.card.front_end, (each for _, each in prepared)))
         clips = [each for each in results if isinstance(each, Clip)]
         decisions = self.model.predict(clip.utterance() for clip in clips)
         said = predictions(self.model.card, clips, decisions, known.has_sounds(clips) if known else None)
@@ -119,6 +115,15 @@ def described(recordings: Sequence[Recording], task: str | None, sex: str | None
         own_age = each.age if each.age is not None or each.is_unread("age") else usual_age
         filled.append(replace(each, task=each.task or usual_task, sex=own_sex, age=own_age))
     return filled
+
+
+def as_heard(front_end: FrontEnd, results: Iterable[Clip | UnusableAudio]) -> Iterable[Clip | UnusableAudio]:
+    """The clips as a model with this front end takes them, and without those that it cannot use."""
+    if front_end.measures:
+        return with_usable_marks(results, front_end.task)
+    if front_end.as_is:
+        return (each.untrimmed() if isinstance(each, Clip) else each for each in results)
+    return results
 
 
 def with_usable_marks(results: Iterable[Clip | UnusableAudio], task: str) -> Iterator[Clip | UnusableAudio]:

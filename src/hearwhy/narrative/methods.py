@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hearwhy.evaluation.findings import Provenance, StudyFindings
+from hearwhy.evaluation.findings import AuditedScores, Provenance, StudyFindings
+from hearwhy.evaluation.protocol.call import Call
 from hearwhy.measures.catalogue import MEASURES
 from hearwhy.narrative.phrases import counted, joined, sentences
 from hearwhy.networks.config import MethodsWording
 from hearwhy.networks.registry import stored_config
+from hearwhy.training.metrics import RESAMPLES
 
 CHOSEN_BY = {"macro-f1": "macro-F1", "uar": "UAR", "loss": "loss"}
 OPTIMISERS = {"adam": "Adam", "adamw": "AdamW", "gtso": "GTSO", "tangent-search": "tangent search"}
@@ -19,7 +21,8 @@ def methods_paragraph(findings: StudyFindings) -> str:
     recordings = counted(findings.recordings, "simulated recording" if findings.simulated else "recording")
     parts = [
         f"{recordings} of {counted(findings.speakers, 'speaker')} were analysed with the recipe “{made.recipe}”.",
-        "Each was resampled to 16 kHz and cut from its first speech sound to its last.",
+        tell_choices(findings.call),
+        "Each recording was resampled to 16 kHz and cut from its first speech sound to its last.",
     ]
     if made.measures:
         measures = joined(MEASURES[name].name_in_text for name in made.measures)
@@ -55,20 +58,42 @@ def methods_paragraph(findings: StudyFindings) -> str:
         parts.append(
             "A last model, fitted to all these recordings in the same way, was scored once on the test corpus."
         )
-    parts.append(
-        f"Intervals are 95% percentile intervals from {made.resamples:,} resamples of speakers, each joined by one "
-        "worst-case speaker for the low end and one best-case speaker for the high end. The test against "
-        f"chance used {findings.chance.permutations} permutations among speakers (p = {findings.chance.p_value:.3f})."
-    )
+    parts.append(tell_intervals(findings))
     if findings.reasons and findings.reasons_method:
         parts.append(
             f"Traits were measured in {findings.reasons_method.measured} recordings, and edited by the groups' "
             f"difference in {findings.reasons_method.edited}, which the model of their own fold then scored."
         )
-    software = joined(f"{name} {number}" for name, number in made.versions.items())
     device = "CPU" if made.device == "cpu" else "GPU"
-    parts.append(f"Software: {software}, on the {device}.")
+    parts.append(f"Software: {tell_software(made.versions)}, on the {device}.")
     return sentences(*parts)
+
+
+def tell_choices(call: Call | None) -> str:
+    """Which rows and classes were picked. A condition may name a speaker, so only its column is told."""
+    options = call.options if call else {}
+    parts = []
+    if options.get("where"):
+        columns = dict.fromkeys(text.partition("=")[0].strip(" !") for text in options["where"])
+        parts.append(f"Rows were picked by {joined(columns)}.")
+    for text in options.get("merge", ()):
+        new, _, members = text.partition("=")
+        parts.append(f"The class “{new}” was made of {members.replace(',', ', ')}.")
+    if options.get("keep") or options.get("drop"):
+        parts.append("The corpus's other classes were left out.")
+    return " ".join(parts)
+
+
+def tell_intervals(findings: AuditedScores) -> str:
+    return (
+        f"Intervals are 95% percentile intervals from {RESAMPLES:,} resamples of speakers, each joined by one "
+        "worst-case speaker for the low end and one best-case speaker for the high end. The test against "
+        f"chance used {findings.chance.permutations} permutations among speakers (p = {findings.chance.p_value:.3f})."
+    )
+
+
+def tell_software(versions: Mapping[str, str]) -> str:
+    return joined(f"{name} {number}" for name, number in versions.items())
 
 
 def _training(training: Mapping[str, Any], doubt: str, *, is_number: bool) -> str:

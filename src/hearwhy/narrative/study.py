@@ -1,7 +1,7 @@
 """A study's finding and verdict in plain words."""
 
 from hearwhy.evaluation.audit import Audit
-from hearwhy.evaluation.findings import StudyFindings, TestScores
+from hearwhy.evaluation.findings import AuditedScores, StudyFindings, TestScores
 from hearwhy.narrative.contest import tell_contest
 from hearwhy.narrative.explanation import tell_faithfulness
 from hearwhy.narrative.measures import tell_corpus_measures
@@ -19,13 +19,13 @@ MOST_NAMED = 4
 def tell_study(findings: StudyFindings) -> StudyWords:
     maps = findings.relevance
     return StudyWords(
-        finding=_finding(findings),
+        finding=tell_finding(findings),
         repeats=_repeats(findings),
         on_dev=_on_dev(findings, findings.dev) if findings.dev else "",
         on_test=_on_test(findings, findings.test) if findings.test else "",
-        verdict=_verdict(findings),
-        subgroups=_subgroups(findings),
-        peers=_peers(findings),
+        verdict=tell_verdict(findings),
+        subgroups=tell_subgroups(findings),
+        peers=tell_peers(findings),
         reasons=tell_reasons(findings),
         agreement=tell_agreement(findings),
         balance=_balance(findings),
@@ -37,10 +37,11 @@ def tell_study(findings: StudyFindings) -> StudyWords:
     )
 
 
-def _finding(findings: StudyFindings) -> str:
+def tell_finding(findings: AuditedScores, *, is_unheard: bool = True) -> str:
     outcome = findings.outcome
     score = findings.headline
-    who = f"In {counted(findings.speakers, speaker_noun(findings.simulated))} it had not heard, the model"
+    speakers = counted(findings.speakers, speaker_noun(findings.simulated))
+    who = f"In {speakers} it had not heard, the model" if is_unheard else f"In {speakers}, the model"
     if outcome.is_number:
         return (
             f"{who} estimated {outcome.column} with a mean error of {findings.metrics['mae'].value:.3g} and a rank "
@@ -88,7 +89,7 @@ def _on_test(findings: StudyFindings, test: TestScores) -> str:
     )
 
 
-def _subgroups(findings: StudyFindings) -> str:
+def tell_subgroups(findings: AuditedScores) -> str:
     results = findings.audit.results if findings.audit else []
     worst = next((each for each in results if each.wrong), None)
     if worst is None:
@@ -100,7 +101,7 @@ def _subgroups(findings: StudyFindings) -> str:
     return f"In the {weakest} subgroup that the manifest names, {told}."
 
 
-def _peers(findings: StudyFindings) -> str:
+def tell_peers(findings: AuditedScores) -> str:
     if not findings.shows_peers:
         return ""
     recordings = f"{findings.peer_recordings:,} of {counted(findings.recordings, 'recording')}"
@@ -113,7 +114,7 @@ def _peers(findings: StudyFindings) -> str:
     return told
 
 
-def _verdict(findings: StudyFindings) -> str:
+def tell_verdict(findings: AuditedScores) -> str:
     audit = findings.audit
     if not findings.chance.beaten:
         return (

@@ -28,7 +28,7 @@ def local_file(checkpoint: str, name: str) -> Path | None:
     """From the folder or the hub's cache. The hub's download function would go online even for a cached file."""
     if Path(checkpoint).is_dir():
         return Path(checkpoint, name) if Path(checkpoint, name).is_file() else None
-    found = _cached(checkpoint, name, _revision(checkpoint))
+    found = _cached(checkpoint, name, revision_of(checkpoint))
     return Path(found) if isinstance(found, str) else None
 
 
@@ -36,7 +36,7 @@ def optional_file(checkpoint: str, name: str) -> Path | None:
     """None only if the checkpoint is known to lack it: a failed download is an error."""
     if Path(checkpoint).is_dir():
         return local_file(checkpoint, name)
-    revision = _revision(checkpoint)
+    revision = revision_of(checkpoint)
     found = _cached(checkpoint, name, revision)
     if found is None:
         return _download(checkpoint, name, revision)
@@ -60,7 +60,7 @@ def first_file(checkpoint: str, names: Sequence[str]) -> Path | None:
     return None
 
 
-def _revision(checkpoint: str) -> str | None:
+def revision_of(checkpoint: str) -> str | None:
     """Ours are pinned. Any other stays at the commit of its cached config, so that its files belong together."""
     if checkpoint in REVISIONS:
         return REVISIONS[checkpoint]
@@ -103,7 +103,7 @@ def _unavailable(checkpoint: str, fault: BaseException) -> Unavailable:
     elif isinstance(fault, errors.RepositoryNotFoundError) or _status(fault) == 401:
         return _not_found(checkpoint)
     elif isinstance(fault, errors.RevisionNotFoundError):
-        cause = f"the hub lacks its revision {_revision(checkpoint)}"
+        cause = f"the hub lacks its revision {revision_of(checkpoint)}"
         cure = f"Use another mirror, or {BY_HAND}."
     elif isinstance(fault, errors.OfflineModeIsEnabled):
         cause = "HF_HUB_OFFLINE forbids it"

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
+from hearwhy.report.frames import data_frame
 from hearwhy.results.records import Notice, Record
 from hearwhy.results.tables import Row
 
@@ -43,12 +45,16 @@ SHOWN_ROWS = 20
 
 
 class Table[Item](list[Item]):
-    """A result for each row. `rows` is the same as the CSV has it: `pandas.DataFrame(table.rows)` makes a table."""
+    """A result for each row. `rows` is the same as the CSV has it."""
 
     def __init__(self, items: Iterable[Item], rows: list[Row], warnings: Iterable[Notice] = ()) -> None:
         super().__init__(items)
         self.rows = rows
         self.warnings = list(warnings)
+
+    def to_frame(self) -> Any:
+        """As a pandas DataFrame."""
+        return data_frame(self.rows)
 
     def _repr_html_(self) -> str:
         from hearwhy.report.page import snippet

@@ -2,20 +2,24 @@
 
 from collections.abc import Mapping
 
-from hearwhy.evaluation.findings import ComparisonFindings, StudyFindings
+from hearwhy.evaluation.findings import ComparisonFindings, ScoreFindings, StudyFindings
 from hearwhy.evaluation.segmentation import SegmenterFindings
 from hearwhy.evaluation.word_errors import RecogniserFindings
 from hearwhy.report import figures
 from hearwhy.report.page import render
 from hearwhy.report.terms import WORD_METRICS
 from hearwhy.results.anonymity import SMALLEST_GROUP
-from hearwhy.results.sentences import StudyWords
+from hearwhy.results.sentences import ScoreWords, StudyWords
 
 
 def study_page(findings: StudyFindings, words: StudyWords) -> str:
     if findings.speakers < SMALLEST_GROUP:
         return render("withheld.html", simulated=findings.simulated)
     return render("study.html", study=findings, outcome=findings.outcome, words=words, figures=figures)
+
+
+def score_page(findings: ScoreFindings, words: ScoreWords) -> str:
+    return render("score.html", study=findings, outcome=findings.outcome, words=words, figures=figures)
 
 
 def comparison_page(

@@ -85,6 +85,12 @@ def optional_file(
         staged.replace(out)
 
 
+def is_own_file(file: Path) -> bool:
+    """Whether a command wrote this single file, and nobody has changed it since."""
+    receipt = Receipt.read(_receipt_beside(file))
+    return receipt is not None and not receipt.is_changed(file, _receipt_beside(file))
+
+
 def write_files(stage: Path, files: Mapping[str, str | Record]) -> None:
     """Pages as they are, and findings as JSON."""
     for name, content in files.items():

@@ -25,6 +25,16 @@ class StudyWords:
 
 
 @dataclass(frozen=True)
+class ScoreWords:
+    finding: str
+    in_study: str
+    verdict: str
+    subgroups: str
+    peers: str
+    methods: str
+
+
+@dataclass(frozen=True)
 class ExplanationWords:
     """`model` and `case` are given where two models stand side by side."""
 

@@ -15,6 +15,7 @@ from hearwhy.results.output import optional_file
 
 Row = dict[str, str | float | bool | None]
 Rows = Sequence[Mapping[str, object]]
+Lines = Iterable[Sequence[object]]
 FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -53,17 +54,25 @@ def optional_table(
 
 
 def write_table(path: Path, rows: Rows) -> None:
-    """In the format that the suffix names."""
+    write_lines(path, _grid(rows))
+
+
+def write_lines(path: Path, lines: Lines) -> None:
+    """The header and then each row's cells, in the format that the suffix names."""
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
-        _write_workbook(path, rows)
+        _write_workbook(path, lines)
     else:
-        write_csv(path, rows, separator="\t" if suffix == ".tsv" else ",")
+        _write_text(path, lines, "\t" if suffix == ".tsv" else ",")
 
 
-def write_csv(path: Path, rows: Rows, *, separator: str = ",") -> None:
+def write_csv(path: Path, rows: Rows) -> None:
+    _write_text(path, _grid(rows), ",")
+
+
+def _write_text(path: Path, lines: Lines, separator: str) -> None:
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        csv.writer(file, delimiter=separator).writerows(map(_csv_cell, line) for line in _grid(rows))
+        csv.writer(file, delimiter=separator).writerows(map(_csv_cell, line) for line in lines)
 
 
 def write_skipped(stage: Path, skipped: Sequence[Skipped]) -> None:
@@ -84,12 +93,12 @@ def _csv_cell(value: object) -> object:
     return f"'{value}" if is_formula else value
 
 
-def _write_workbook(path: Path, rows: Rows) -> None:
+def _write_workbook(path: Path, lines: Lines) -> None:
     from openpyxl import Workbook  # slow to import
 
     workbook = Workbook()
     sheet = workbook.active
-    for line, values in enumerate(_grid(rows), start=1):
+    for line, values in enumerate(lines, start=1):
         for column, value in enumerate(values, start=1):
             if not isinstance(value, str):
                 sheet.cell(line, column, value)

@@ -50,7 +50,7 @@ class Splits:
 
     @property
     def chance(self) -> float:
-        return 0.0 if self.outcome.is_number else 1 / len(self.outcome.classes)
+        return 0.0 if self.outcome.is_number else 1 / len(np.unique(self.truth))
 
     def speakers_in(self, rows: Array) -> int:
         return len(np.unique(self.groups[rows]))

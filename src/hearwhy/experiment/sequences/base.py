@@ -25,6 +25,7 @@ from hearwhy.model.storage import save_folder
 from hearwhy.parallel.workers import in_turn
 from hearwhy.recipe.schema import Recipe
 from hearwhy.recognition.trained import RecogniserCard
+from hearwhy.report.manifest_columns import with_manifest_columns
 from hearwhy.results.output import write_files
 from hearwhy.results.progress_bar import tracked
 from hearwhy.results.tables import Row, write_csv, write_skipped
@@ -76,6 +77,7 @@ class SequenceExperiment[Findings: NetworkRun](Experiment[SequenceValidation[Fin
             folds=len(curves),
             seed=self.options.seed,
             protocol=data.scheme,
+            call=data.call,
             learning=learning(curves, data.splits, self.recipe),
             warnings=[
                 *self.corpora.notices,
@@ -91,8 +93,10 @@ class SequenceExperiment[Findings: NetworkRun](Experiment[SequenceValidation[Fin
     def write(self, found: SequenceValidation[Findings], data: StudyData, stage: Path) -> StudyResult:
         card = save_folder(found.card, found.network.state_dict(), stage / "model")
         save_private(data.cohort.clips, card.weights_sha256, stage)
+        described = {"predictions.csv": data.cohort, "test_predictions.csv": data.test}
         for name, rows in found.tables.items():
-            write_csv(stage / name, rows)
+            cohort = described.get(name)
+            write_csv(stage / name, with_manifest_columns(rows, cohort.corpus.recordings) if cohort else rows)
         write_skipped(stage, data.skipped)
         write_files(stage, {"results.json": found.findings, "report.html": self.page(found.findings)})
         return self.result(found.findings)

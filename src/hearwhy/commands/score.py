@@ -1,0 +1,55 @@
+"""`score`: a saved model on a labelled corpus."""
+
+from collections.abc import Mapping, Sequence
+
+from hearwhy.core.arguments import Frame, Names, PathLike, takes_paths
+from hearwhy.experiment.options import ScoreOptions
+from hearwhy.experiment.results import Score
+from hearwhy.experiment.reuse.scoring import run_score
+from hearwhy.inference.saved_model import HasModel
+
+
+@takes_paths("model", "corpus", "out", "speakers")
+def score(
+    model: PathLike | HasModel,
+    corpus: PathLike | Frame,
+    out: PathLike,
+    *,
+    label: str | None = None,
+    speakers: PathLike | Frame | None = None,
+    where: str | Sequence[str] | Mapping[str, Names] = (),
+    keep: Names = (),
+    drop: Names = (),
+    merge: str | Sequence[str] | Mapping[str, Names] = (),
+    positive: str | None = None,
+    seed: int = 0,
+    speaker_pattern: str | None = None,
+    one_speaker_per_file: bool = False,
+    channel: int | None = None,
+    sheet: str | None = None,
+    restates: str | Sequence[str] = (),
+    audit: bool = True,
+    task: str | None = None,
+    device: str = "auto",
+    jobs: int | None = None,
+    cluster: str | None = None,
+    overwrite: bool = False,
+) -> Score:
+    """Score a saved model on other speakers, audit that score, and write the report and the predictions.
+
+    Args:
+        model: A study, its folder or its model's, a built-in model's name, or a Hugging Face audio classifier.
+        corpus: As for `study`. Its classes must be among the model's, which `merge` and `drop` can see to.
+        out: The folder for the results.
+        label: The column with the truth. Without it, the one that the model learned, or else `label`.
+
+    The other arguments are those of `study`.
+
+    Raises:
+        InputError: If the model was trained on a speaker or a recording of this corpus, among other faults.
+
+    Example:
+        >>> result = hearwhy.score("run/model", "clinic.csv", "scored", merge={"pathological": ["nodules", "palsy"]})
+        >>> result.metrics["uar"], result.predictions.to_frame()
+    """
+    return run_score(ScoreOptions.checked(locals()))

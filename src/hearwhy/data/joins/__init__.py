@@ -1,0 +1,1 @@
+"""Tables beside a manifest, whose rows are joined to its recordings: a sheet of speakers, and features."""
