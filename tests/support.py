@@ -10,6 +10,8 @@ import pytest
 import soundfile
 
 import hearwhy
+from hearwhy.align.espeak import say
+from hearwhy.audio.resample import resample
 from hearwhy.audio.simulate import Voice, speak, syllable_train
 from hearwhy.audio.simulate_tasks import ddk_speaker, ddk_train
 from hearwhy.data.textgrid import write_textgrid
@@ -119,3 +121,14 @@ def edited_recipe(folder, name, **values):
     folder.mkdir(exist_ok=True)
     (folder / f"{name}.toml").write_text(text, encoding="utf-8")
     return folder / f"{name}.toml"
+
+
+def spoken(*parts):
+    """Texts in eSpeak's voice, and seconds of quiet."""
+    voice = resample(say("a", "en").audio, RATE)
+    sounds = [
+        resample(say(each, "en").audio, RATE).samples if isinstance(each, str) else np.zeros(int(each * RATE))
+        for each in parts
+    ]
+    samples = np.concatenate(sounds)
+    return voice.with_samples(samples + 1e-4 * np.random.default_rng(0).standard_normal(len(samples)))

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from support import RATE, SHARED, edited_recipe, needs_shared, read_json, read_rows, save, write_rows
+from support import RATE, SHARED, edited_recipe, needs_shared, read_json, read_rows, save, spoken, write_rows
 
 import hearwhy
-from hearwhy.align.espeak import say
 from hearwhy.audio import augment
 from hearwhy.audio.resample import resample
 from hearwhy.data.chat import read_chat
@@ -21,17 +20,6 @@ CHAT = """@UTF8
 *PAR:\t&-um the [/] the window . \x151000_2500\x15
 @End
 """
-
-
-def spoken(*parts):
-    """Texts, and seconds of quiet."""
-    voice = resample(say("a", "en").audio, RATE)
-    sounds = [
-        resample(say(each, "en").audio, RATE).samples if isinstance(each, str) else np.zeros(int(each * RATE))
-        for each in parts
-    ]
-    samples = np.concatenate(sounds)
-    return voice.with_samples(samples + 1e-4 * np.random.default_rng(0).standard_normal(len(samples)))
 
 
 def test_timed_words_go_to_a_table_a_textgrid_and_chat(run, tmp_path):

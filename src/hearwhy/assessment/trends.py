@@ -12,6 +12,7 @@ from hearwhy.assessment.change import Change, Point, Yardstick, day_to_day, rati
 from hearwhy.assessment.consistency import Consistency, word_consistency
 from hearwhy.assessment.findings import AssessmentFindings, Decision, Range, Rating, counted_answers
 from hearwhy.core.version import VERSION
+from hearwhy.inference.transcript import Tally
 from hearwhy.measures.catalogue import MEASURES, METHOD
 from hearwhy.measures.norms import Conditions
 from hearwhy.results.records import FORMAT, Notice, Record, rounded
@@ -215,9 +216,9 @@ def _naming(visits: Sequence[tuple[Date, AssessmentFindings]]) -> Iterator[Serie
         recordings = [each for day, found in visits if day == date for each in found.recordings]
         answers = [each for each in counted_answers(recordings) if not each.is_reading]
         words = tuple(sorted({each.target.casefold() for each in answers}))
-        if answers:
-            percent_right = 100 * float(np.mean([each.correct for each in answers]))
-            lists[words]["right"].append(_point(date, [percent_right]))
+        tally = Tally.of(answers)
+        if tally.scored:
+            lists[words]["right"].append(_point(date, [100 * tally.right / tally.scored]))
         waits = [each.latency_s for each in answers if each.latency_s is not None]
         if waits:
             lists[words]["latency"].append(_point(date, [float(np.median(waits))]))

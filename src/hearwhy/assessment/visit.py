@@ -18,9 +18,10 @@ from hearwhy.core.audio import Audio
 from hearwhy.core.cape_v import FEWEST, are_cape_v, sentences_in, spelled_out
 from hearwhy.core.recording import Recording
 from hearwhy.core.tasks import TASKS, VOICE_LIMITS
+from hearwhy.inference.discourse import with_discourse
 from hearwhy.inference.measure_requests import measuring_work_s
 from hearwhy.inference.measurement import Request, vowel_for_avqi
-from hearwhy.inference.transcript import Naming, Transcript
+from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript
 from hearwhy.measures.avqi import chosen_vowel
 from hearwhy.measures.norms import Norm, built_in_norms
 from hearwhy.model.measuring import measured_from
@@ -53,6 +54,7 @@ class VisitRequest:
     cases: int = 3
     retriever: str = "measures"
     recogniser: PathLike | None = None
+    time_limit_s: float = TIME_LIMIT_S
     device: str = "auto"
     warnings: Sequence[Notice] = ()
     memo: Memo = field(default_factory=dict)
@@ -78,11 +80,16 @@ def assess_visit(visit: VisitRequest) -> AssessedVisit:
         )
         for each, recording, transcript in zip(examined, visit.recordings, transcripts, strict=True)
     ]
+    for row, recording in enumerate(visit.recordings):
+        if recording.task == "discourse":
+            recorded[row] = _with_discourse(visit, recorded[row], recording, examined[row])
     recorded = _as_one_reading(recorded)
     tasks = task_results(recorded, [*visit.norms, *built_in_norms()], visit.sex, visit.age)
     warnings = [*visit.warnings, *visit_notices(recorded, tasks, visit.sex, visit.age)]
-    if any(each and each.reason == NO_RECOGNISER for each in transcripts):
-        warnings.append(Notice(code="no-recogniser", message=f"No answer was scored by machine: {NO_RECOGNISER}."))
+    reasons = [each.reason for each in transcripts if each]
+    reasons += [each.missing.get("words", "") for own in recorded for each in own.measurements]
+    if NO_RECOGNISER in reasons:
+        warnings.append(Notice(code="no-recogniser", message=f"Nothing was transcribed by machine: {NO_RECOGNISER}."))
     opinion = None
     usual_voice = [each for each in tasks if each.task not in VOICE_LIMITS]
     if visit.model and usual_voice:
@@ -125,6 +132,15 @@ def assess_visit(visit: VisitRequest) -> AssessedVisit:
     places = [*members, *evidence.left_out][:MOST_PLAYERS]
     playbacks = {(row, at): examined[row].playbacks[at] for row, at in places}
     return AssessedVisit(evidence, playbacks, opinion.maps if opinion else [], traits, voice_traits)
+
+
+def _with_discourse(visit: VisitRequest, recorded: Recorded, recording: Recording, take: MeasuredTake) -> Recorded:
+    def recognise() -> Transcript:
+        keys = [("transcribed", _key(recording))]
+        return _remembered(visit.memo, keys, [(recording, take)], partial(_transcribe, visit))[0]
+
+    measurements = [with_discourse(each, recording, recognise) for each in recorded.measurements]
+    return recorded.model_copy(update={"measurements": measurements})
 
 
 def _as_one_reading(recorded: Sequence[Recorded]) -> list[Recorded]:
@@ -206,7 +222,7 @@ def _transcribe(visit: VisitRequest, takes: list[tuple[Recording, MeasuredTake]]
 
     recordings = [recording for recording, _ in takes]
     try:
-        transcriber = transcriber_for(recordings, visit.recogniser, visit.device)
+        transcriber = transcriber_for(recordings, visit.recogniser, visit.device, time_limit_s=visit.time_limit_s)
     except Unavailable:
         if visit.recogniser:
             raise
@@ -226,10 +242,12 @@ def _overruled(transcript: Transcript, recording: Recording) -> Transcript:
     naming = transcript.naming or Naming(target=_target(recording), correct=verdict)
     changes: dict[str, object]
     if verdict:
-        changes = {"correct": True, "overruled": True, "phones": ()}
+        changes = {"correct": True, "phones": (), "error_type": None}
     else:
-        changes = {"correct": False, "overruled": True, "first_try": False, "target_latency_s": None}
-    return transcript.model_copy(update={"naming": naming.model_copy(update=changes)})
+        changes = {"correct": False, "first_try": False, "target_latency_s": None}
+    return transcript.model_copy(
+        update={"naming": naming.model_copy(update={**changes, "overruled": True, "listen": False})}
+    )
 
 
 def _key(recording: Recording) -> object:

@@ -15,6 +15,7 @@ NARROWEST_RANGE_DB = 12.0
 ABOVE_BACKGROUND_DB = 8.0
 SHORTEST_S = 0.05
 WITHIN_WORD_S = 0.15
+BETWEEN_WORDS_S = 0.075
 PAUSE_S = 1.0
 MARGIN_S = 0.35
 LONGEST_S = 20.0
@@ -49,6 +50,16 @@ class Activity:
         if not len(sounding):
             return start, end
         return max(start, self._second(sounding[0])), min(end, self._second(sounding[-1] + 1))
+
+    def stretches(self) -> list[Span]:
+        """Parted at every silence that could lie between two words."""
+        spans = runs(self.sounding)
+        groups = np.split(spans, np.flatnonzero((spans[1:, 0] - spans[:-1, 1]) * STEP_S >= BETWEEN_WORDS_S) + 1)
+        return [Span(self._second(group[0, 0]), self._second(group[-1, 1])) for group in groups if len(group)]
+
+    def below_speech_db(self, span: Span) -> float:
+        first, last = (max(0, round((time - self.audio.offset) / STEP_S) - 1) for time in (span.start, span.end))
+        return float(np.quantile(self.levels[self.sounding], 0.9) - self.levels[first : last + 1].max())
 
     def pieces(self) -> list[Span]:
         """Parted at long pauses, over which a recogniser invents words, with some of the room around each.

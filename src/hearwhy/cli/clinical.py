@@ -24,6 +24,10 @@ def measure(
     task: Task = None,
     trials: Trials = "",
     vowel: Annotated[Path | None, Option(metavar="FILE", help="The same person's held /a/, for the AVQI.")] = None,
+    transcript: Annotated[
+        str | None, Option(metavar="TEXT|FILE", help="A discourse's corrected transcript: text, CHAT or a TextGrid.")
+    ] = None,
+    language: Annotated[str | None, Option(metavar="CODE", help="A discourse's language, for the recogniser.")] = None,
     calibration_db: Annotated[
         float | None, Option(metavar="DB", help="The sound pressure level of a signal whose RMS is full scale.")
     ] = None,
@@ -45,7 +49,7 @@ def measure(
         bool, Option("--list", callback=_describe, is_eager=True, expose_value=False, help="Describe every measure.")
     ] = False,
 ) -> None:
-    """Take clinical measures of voice, speech, DDK or cry."""
+    """Take clinical measures of voice, speech, discourse, DDK or cry."""
     result = hearwhy.measure(**{name: value for name, value in locals().items() if name != "_"})
     warn(result.warnings)
     for each in result:

@@ -40,7 +40,7 @@ Task = Annotated[
     Option(
         "--task",
         metavar="TASK",
-        help="vowel, glide, soft, loud, speech, naming, cry, pa, ta, ka, pataka or ddk, where the manifest names none.",
+        help="vowel, glide, soft, loud, speech, discourse, naming, cry, pa, ta, ka, pataka or ddk, for rows with none.",
     ),
 ]
 Language = Annotated[
@@ -69,3 +69,6 @@ def list_refused(predictions: Iterable[Prediction]) -> None:
     for each in predictions:
         if each.status == "refused":
             print(f"Refused {each.file}: {each.reason}.", file=sys.stderr)
+
+
+TimeLimit = Annotated[float, Option(metavar="SECONDS", help="How long after the prompt a naming answer still counts.")]

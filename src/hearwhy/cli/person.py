@@ -8,7 +8,21 @@ from typing import Annotated
 from typer import Argument, Option
 
 import hearwhy
-from hearwhy.cli.options import Age, Channel, Device, Folder, Inputs, Overwrite, Sex, Sheet, Table, Task, Trials, warn
+from hearwhy.cli.options import (
+    Age,
+    Channel,
+    Device,
+    Folder,
+    Inputs,
+    Overwrite,
+    Sex,
+    Sheet,
+    Table,
+    Task,
+    TimeLimit,
+    Trials,
+    warn,
+)
 
 Writer = Annotated[
     str | None, Option(metavar="NAME", help="A Hugging Face chat model, or a model at --endpoint.  [default: built-in]")
@@ -35,7 +49,9 @@ def assess(
     report_language: Annotated[
         str | None, Option(metavar="CODE", help="Of the narrative: en or ko.  [default: --language, or else en]")
     ] = None,
-    transcript: Annotated[str | None, Option(metavar="TEXT", help="What is said, or CAPE-V, for its norms.")] = None,
+    transcript: Annotated[
+        str | None, Option(metavar="TEXT|FILE", help="What is said, or CAPE-V; or a discourse's CHAT file or TextGrid.")
+    ] = None,
     target: Annotated[str | None, Option(metavar="TEXT", help="What should be said, to be scored.")] = None,
     put_back: Annotated[
         list[str] | None, Option(metavar="FILE", help="Count this take, though it is unfit. Repeat it for more.")
@@ -52,6 +68,7 @@ def assess(
     recogniser: Annotated[
         Path | None, Option(metavar="MODEL", help="What scores targets, as transcribe's --model.")
     ] = None,
+    time_limit: TimeLimit = 30,
     cases: Annotated[int, Option(min=0, metavar="N", help="How many similar cases to show.")] = 3,
     retriever: Annotated[str, Option(help="How they are found: measures, or text as in the paper.")] = "measures",
     writer: Writer = None,

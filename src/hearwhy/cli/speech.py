@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import hearwhy
-from hearwhy.cli.options import Channel, Cluster, Device, Folder, Inputs, Jobs, Overwrite, Sheet, warn
+from hearwhy.cli.options import Channel, Cluster, Device, Folder, Inputs, Jobs, Overwrite, Sheet, TimeLimit, warn
 
 
 def transcribe(
@@ -25,6 +25,7 @@ def transcribe(
     target: Annotated[
         str | None, Option(metavar="TEXT", help="What should be said, where the manifest does not tell: 'sofa|couch'.")
     ] = None,
+    time_limit: TimeLimit = 30,
     adapt: Annotated[
         Path | None, Option(metavar="MANIFEST", help="A few takes of each word by the same speaker, with `transcript`.")
     ] = None,
@@ -45,10 +46,12 @@ def transcribe(
         if each.status == "refused":
             print(f"Refused {each.file}: {each.reason}.", file=sys.stderr)
     counts = Counter(each.status for each in result)
-    scored = [each.naming.correct for each in result if each.naming]
+    scored = [each.naming for each in result if each.naming]
     print(f"{len(result)} recording(s): {', '.join(f'{count} {status}' for status, count in counts.items())}.")
     if scored:
-        print(f"{sum(scored)} of {len(scored)} right.")
+        from hearwhy.inference.transcript import Tally
+
+        print(f"{Tally.of(scored)}.")
     print(f"Table: {out / 'transcripts.csv'}")
 
 

@@ -17,7 +17,9 @@ from hearwhy.core.text import number, spelling_key
 from hearwhy.data.files_read import files_read
 from hearwhy.data.inputs import Inputs, gather_inputs
 from hearwhy.data.languages import language_code
+from hearwhy.inference.corrected_transcript import with_transcript
 from hearwhy.inference.measure_requests import with_tasks
+from hearwhy.inference.transcript import TIME_LIMIT_S
 from hearwhy.model.built_in import RATINGS
 from hearwhy.narrative.chart_note import chart_note
 from hearwhy.narrative.chats import Chat, open_chat
@@ -54,7 +56,7 @@ def assess(
     age: float | None = None,
     language: str | None = None,
     report_language: str | None = None,
-    transcript: str | None = None,
+    transcript: PathLike | None = None,
     target: str | None = None,
     put_back: PathLike | Sequence[PathLike] | None = None,
     norms: PathLike | None = None,
@@ -63,6 +65,7 @@ def assess(
     own_rating: str | Sequence[str] | None = None,
     previous: PathLike | AssessmentFindings | None = None,
     recogniser: PathLike | None = None,
+    time_limit: float = TIME_LIMIT_S,
     cases: int = 3,
     retriever: str = "measures",
     writer: PathLike | None = None,
@@ -82,7 +85,7 @@ def assess(
         raise unknown("retriever", retriever, RETRIEVERS)
     given = list(gather_inputs(inputs, rate=rate, channel=channel, sheet=sheet, tables_first=True))
     own = select_visit(given, person=person, date=date, sex=sex, age=age, language=language)
-    recordings = [each.with_defaults(transcript=transcript, target=target) for each in own.recordings]
+    recordings = [each.with_defaults(target=target) for each in with_transcript(own.recordings, transcript)]
     recordings = with_put_back(with_tasks(recordings, task, trials), several(put_back))
     wording = load_language(language_code(report_language)) if report_language else language_for(own.language)
     own_norms = [] if norms is None else read_norms(Path(norms))
@@ -102,6 +105,7 @@ def assess(
             cases=max(0, cases),
             retriever=retriever,
             recogniser=recogniser,
+            time_limit_s=time_limit,
             device=device,
         )
         chat = open_chat(writer, endpoint)

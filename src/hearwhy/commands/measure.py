@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from hearwhy.core.arguments import PathLike, takes_paths
@@ -12,9 +13,12 @@ from hearwhy.core.tasks import TASKS
 from hearwhy.data.files_read import files_read
 from hearwhy.data.inputs import Input, Inputs, read_inputs
 from hearwhy.data.known_columns import cell_notices
+from hearwhy.inference.corrected_transcript import with_transcript
+from hearwhy.inference.discourse import with_discourse
 from hearwhy.inference.measure_requests import measuring_work_s, paired_vowels, with_tasks
 from hearwhy.inference.measurement import Measurement, Measurements, Request, measure_recording
 from hearwhy.inference.textgrid_folder import TextGridFolder
+from hearwhy.inference.transcript import Transcript
 from hearwhy.measures.ddk import Thresholds
 from hearwhy.parallel.resources import using
 from hearwhy.parallel.workers import in_processes
@@ -34,6 +38,8 @@ def measure(
     task: str | None = None,
     trials: str | Sequence[str] = (),
     vowel: Input | None = None,
+    transcript: PathLike | None = None,
+    language: str | None = None,
     calibration_db: float | None = None,
     segmenter: PathLike | None = None,
     intelligibility: PathLike | None = None,
@@ -55,7 +61,9 @@ def measure(
         raise InputError(
             "--shortest-syllable and --shortest-pause are seconds, such as 0.07, and --calibration-db is a number."
         )
-    recordings = with_tasks(read_inputs(inputs, rate=rate, channel=channel, sheet=sheet), task, trials)
+    given = read_inputs(inputs, rate=rate, channel=channel, sheet=sheet)
+    given = [each.with_defaults(language=language) for each in given]
+    recordings = with_tasks(with_transcript(given, transcript), task, trials)
     recordings = [_calibrated(each, calibration_db) for each in recordings]
     given_vowel = None if vowel is None else read_inputs(vowel, rate=rate, channel=channel)
     vowels = paired_vowels(recordings, given_vowel)
@@ -75,14 +83,24 @@ def measure(
         for recording, each in zip(recordings, taken, strict=True):
             sources += [recording for _ in each.measurements]
             textgrid = str(each.textgrid) if each.textgrid else None
-            found += [row.model_copy(update={"textgrid": textgrid}) for row in each.measurements]
-        rows = with_manifest_columns(measurement_rows(found), sources, but=("task", "textgrid"))
+            own = [row.model_copy(update={"textgrid": textgrid}) for row in each.measurements]
+            if recording.task == "discourse":
+                own = [with_discourse(row, recording, partial(_recognised, recording)) for row in own]
+            found += own
+        rows = with_manifest_columns(measurement_rows(found), sources, but=("task", "textgrid", "chat"))
         measurements = Table(found, rows, [*warnings, *cell_notices(recordings)])
+
         if folder:
             folder.write(taken)
         if path:
             write_table(path, measurements.rows)
     return measurements
+
+
+def _recognised(recording: Recording) -> Transcript:
+    from hearwhy.inference.recognisers import transcriber_for  # brings in torch
+
+    return transcriber_for([recording], None, "auto").transcribe([recording])[0]
 
 
 def _calibrated(recording: Recording, calibration_db: float | None) -> Recording:

@@ -10,7 +10,7 @@ from hearwhy.data.skips import skip_notices
 from hearwhy.data.text_files import read_word_list
 from hearwhy.inference.cautions import SIMULATED
 from hearwhy.inference.recognisers import adapted, transcribed, transcriber_for
-from hearwhy.inference.transcript import Transcript, TranscriptFindings
+from hearwhy.inference.transcript import TIME_LIMIT_S, Transcript, TranscriptFindings
 from hearwhy.parallel.resources import quiet_numpy, using
 from hearwhy.report.notebook import Table
 from hearwhy.report.transcript_files import transcript_file_names, transcript_rows, write_transcripts
@@ -27,6 +27,7 @@ def transcribe(
     words: PathLike | Sequence[str] | None = None,
     language: str | None = None,
     target: str | None = None,
+    time_limit: float = TIME_LIMIT_S,
     adapt: PathLike | None = None,
     enhance: bool | None = None,
     rate: int | None = None,
@@ -51,7 +52,7 @@ def transcribe(
         quiet_numpy(),
         optional_folder(out, "transcribe", names, overwrite=overwrite, inputs=read) as stage,
     ):
-        transcriber = transcriber_for(recordings, model, device, entries, enhance)
+        transcriber = transcriber_for(recordings, model, device, entries, enhance, time_limit)
         if adapt:
             transcriber = adapted(transcriber, adapt, recordings, language, sheet)
         transcripts = list(tracked(transcribed(transcriber, recordings), "Transcribing", len(recordings)))

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-FILLERS = frozenset("uh um uhm er erm ah eh hm hmm mm mhm äh ähm euh 음 어".split())
+FILLERS = frozenset("uh uhh um umm uhm er erm ah eh hm hmm mm mhm äh ähm euh 음 어".split())
+UNINTELLIGIBLE = "xxx"  # as in CHAT
 APOSTROPHES = re.compile(r"(?<!\w)'|'(?!\w)")
 
 

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hearwhy.audio.decode import SUFFIXES
+from hearwhy.core.disfluency import main_tier
 from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Corpus, Recording, Skipped
 from hearwhy.core.text import readable_name
 from hearwhy.core.tier import Span
-from hearwhy.core.words import FILLERS, Word, plain_words
+from hearwhy.core.words import Word
 from hearwhy.data.chat_words import parsed_chat, words_said
 from hearwhy.data.known_columns import with_cells
 from hearwhy.data.languages import language_code
@@ -66,6 +67,29 @@ def read_chat(path: Path) -> Corpus:
     return Corpus(tuple(recordings), COLUMNS, tuple(skipped))
 
 
+class Turn(NamedTuple):
+    """An utterance's main tier, without its time."""
+
+    tier: str
+    span: tuple[float, float] | None
+    is_studied: bool
+
+
+def read_turns(path: Path) -> list[Turn]:
+    """Timed or not."""
+    entries = list(_entries(path))
+    headers = parsed_chat("\n".join(text for _, text in entries if text.startswith("@"))).headers()[0]
+    people = {each.code: each for each in headers.participants}
+    turns = []
+    for line, text in entries:
+        if text.startswith("*"):
+            code, _, tier = text[1:].partition(":")
+            if fault := _fault(text, code in people):
+                raise InputError(f"Line {line} of {path}: {fault}.")
+            turns.append(Turn(BULLET.sub("", tier).strip(), _span(text), code in _studied(people)))
+    return turns
+
+
 def read_chats(paths: Sequence[Path]) -> Corpus:
     parts = list(map(read_chat, paths))
     skipped = tuple(each for part in parts for each in part.skipped)
@@ -94,9 +118,8 @@ def write_chat(path: Path, media: str, language: str, utterances: Sequence[Seque
         "@Comment:\tRecognised by machine, and not checked",
     ]
     for words in utterances:
-        said = (f"&-{word}" if word in FILLERS else word for each in words for word in plain_words(each.text))
         bullet = f"\x15{round(1000 * words[0].start)}_{round(1000 * words[-1].end)}\x15"
-        lines.append(f"*PAR:\t{' '.join(said)} . {bullet}")
+        lines.append(f"*PAR:\t{main_tier(words)} {bullet}")
     path.write_text("\n".join([*lines, "@End", ""]), encoding="utf-8", errors="replace")
 
 
@@ -150,6 +173,7 @@ def _described(path: Path, entries: Sequence[tuple[int, str]], person: Any, head
         "language": language_code(next(iter(headers.languages or ()), "")),
         "label": person.group or "",
         "participant": person.code,
+        "chat": str(path),
     }
     recording = Recording(readable_name(str(media)), media, _speaker(path, person)).with_defaults(**columns)
     for line, text in entries:

@@ -22,7 +22,7 @@ ALIASES = {
 }
 CANONICAL = {alias: name for name, aliases in ALIASES.items() for alias in (name, *aliases.split())}
 HEADER_WITHIN = 50
-NOT_METADATA = frozenset({"textgrid", "prompt_time", "simulated", "trials", "clinician_spans", "put_back"})
+NOT_METADATA = frozenset({"textgrid", "chat", "prompt_time", "simulated", "trials", "clinician_spans", "put_back"})
 
 
 class Row(NamedTuple):

@@ -16,7 +16,7 @@ from hearwhy.data.table import TableSource, read_table
 
 STRUCTURE = ("file", "speaker", "start", "end", "channel")
 SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|[A-Z/0]+!)")
-TEXT_COLUMNS = ("target", "alternatives", "transcript", "language", "textgrid")
+TEXT_COLUMNS = ("target", "alternatives", "transcript", "language", "textgrid", "chat", "cue")
 NO_TEXT = ("NA", "N/A", "n/a", "NaN", "-")  # in this very case, since `na` and `nan` are words
 
 
@@ -50,7 +50,7 @@ def tidy_cells(rows: Sequence[dict[str, str]], names: Sequence[str]) -> None:
             is_blank = name in TEXT_COLUMNS and cells[name] in NO_TEXT
             if is_blank or SPREADSHEET_ERROR.fullmatch(cells[name]):
                 del cells[name]
-    for name in set(names) - {"file", "transcript", "textgrid", "clinician_spans"}:
+    for name in set(names) - {"file", "transcript", "textgrid", "chat", "clinician_spans"}:
         filled = [cells for cells in rows if name in cells]
         for cells, spelling in zip(filled, one_spelling([cells[name] for cells in filled]), strict=True):
             cells[name] = spelling
@@ -66,8 +66,8 @@ def parsers_for(rows: Sequence[dict[str, str]]) -> Parsers:
 
 def _recording(cells: dict[str, str], folder: Path) -> Recording:
     columns = {name: cell for name, cell in cells.items() if name not in STRUCTURE and cell}
-    if "textgrid" in columns:
-        columns["textgrid"] = str(locate(columns["textgrid"], folder))
+    for name in {"textgrid", "chat"} & columns.keys():
+        columns[name] = str(locate(columns[name], folder))
     return Recording(cells["file"], locate(cells["file"], folder), cells.get("speaker", ""), columns=columns)
 
 

@@ -2,19 +2,31 @@
 
 import re
 from collections.abc import Sequence
+from copy import replace
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import Levenshtein
 
 from hearwhy.core.recording import Recording
-from hearwhy.core.text import tidy
-from hearwhy.core.words import FILLERS, Word, plain, plain_words
-from hearwhy.inference.transcript import Naming, is_text_to_read
-from hearwhy.recognition.sounds import phone_changes, phones_of
+from hearwhy.core.text import NOT_AVAILABLE, spelling_key, tidy
+from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain, plain_words
+from hearwhy.data.languages import language_code
+from hearwhy.inference.naming_errors import sounds_alike, word_error
+from hearwhy.inference.transcript import ErrorType, Naming, is_text_to_read
+from hearwhy.recognition.naming_rules import Answer, Response, plurals, read_response, tokens_of
+from hearwhy.recognition.sounds import find_sound, phone_changes, phones_of
 from hearwhy.results.records import rounded
 
 if TYPE_CHECKING:
     from hearwhy.recognition.naming import Attempt
+
+LISTEN_FROM, SURE_FROM = 0.02, 0.65  # the chance that the target was said
+NEAR_FROM = 0.6  # how alike in sound a word may be that a recogniser writes for the target
+CLEAR_FROM = 0.3  # the recogniser's confidence in a wrong word
+APPROACH_FROM = 0.4
+MOST_UNREAD = 2  # words, such as an article and its noun, in a language whose phrases are not known
+NO_CUE = NOT_AVAILABLE | {"no", "0", "false"}
 
 
 def accepted_answers(recording: Recording) -> list[str]:
@@ -31,32 +43,110 @@ def is_reading(recording: Recording) -> bool:
     return is_text_to_read(accepted_answers(recording)[0])
 
 
-def score_naming(recording: Recording, words: Sequence[Word], attempts: Sequence[Attempt], language: str) -> Naming:
-    """An answer that the person corrects to the target is right, though not at the first try."""
-    target = accepted_answers(recording)[0]
-    if not attempts:
-        return Naming(target=target, correct=False)
-    best = next((each for each in attempts if each.chance >= 0.5), None)
-    if best is None:
-        best = max(attempts, key=lambda each: each.chance)
-    correct = best.chance >= 0.5
-    before = [each for each in _content(words) if each.start < best.start - 0.005]
-    understood = 1.0
-    if not correct:
-        all_but_one_word = 1 - 1 / len(plain_words(best.answer))
-        share, _ = _compared(best.answer, words, language)
-        understood = min(share, all_but_one_word)
-    return Naming(
+def score_naming(
+    recording: Recording, words: Sequence[Word], attempts: Sequence[Attempt], language: str, limit_s: float
+) -> Naming:
+    """The final answer within the time limit counts, unless it is one of a list of guesses."""
+    accepted = accepted_answers(recording)
+    target = accepted[0]
+    asked_at = recording.prompt_time or recording.start or 0
+    in_time = [each for each in words if each.start <= asked_at + limit_s]
+    is_english = language_code(language) == "en"
+    sure, guessed = _target_runs(in_time, accepted, attempts, language)
+    response = read_response(tokens_of(in_time, [*sure, *guessed]), is_english=is_english)
+    final = response.final
+    answered = Naming(
         target=target,
-        correct=correct,
-        confidence=rounded(max(best.chance, 1 - best.chance)),
-        p_correct=float(f"{best.chance:.4g}"),
-        first_try=correct and not before,
+        correct=False,
         latency_s=_since_prompt(recording, [each.start for each in _content(words)]),
-        target_latency_s=_since_prompt(recording, [best.start]) if correct else None,
-        phones=() if correct else tuple(phone_changes(best.answer, best.said, language)),
-        understood=understood,
+        first_attempt=response.answers[0].text if response.answers else "",
+        final_answer=final.text if final else "",
+        cue=_cue(recording),
     )
+    if not response.answers:
+        confidence = rounded(fmean(each.confidence for each in in_time)) if in_time else None
+        error: ErrorType = "description" if response.describes else "no-response"
+        return replace(answered, error_type=error, confidence=confidence, p_correct=0.0 if in_time else None)
+
+    chance = _chance_at((final or response.answers[-1]).start, attempts)
+    if final and final.is_target and not _is_guessing(response, target, language):
+        correct = chance >= 0.5
+        is_heard = any(in_time[first].start == final.start for first, _ in sure)
+        is_unread = not is_english and len(response.answers) > MOST_UNREAD
+        return replace(
+            _with_chance(answered, chance),
+            correct=correct,
+            listen=chance < SURE_FROM or not is_heard or is_unread,
+            first_try=correct and response.answers[0].is_target,
+            target_latency_s=_since_prompt(recording, [final.start]) if correct else None,
+            understood=float(correct),
+        )
+    was_said = any(each.is_target for each in response.answers)  # and does not count
+    return _as_wrong(_with_chance(answered, 0.0 if was_said else chance), response, in_time, language)
+
+
+def _with_chance(naming: Naming, chance: float) -> Naming:
+    return replace(naming, confidence=rounded(max(chance, 1 - chance)), p_correct=float(f"{chance:.4g}"))
+
+
+def _as_wrong(naming: Naming, response: Response, words: Sequence[Word], language: str) -> Naming:
+    """The error is that of the first wrong attempt."""
+    target = naming.target
+    wrong = next((each for each in response.answers if not each.is_target), None)
+    if wrong is None:
+        return replace(naming, error_type="no-response")
+    share, _ = _compared(target, words, language)
+    naming = replace(naming, understood=min(share, 1 - 1 / len(plain_words(target))))
+    if sounds_alike(wrong.text, target, language):
+        naming = replace(naming, phones=tuple(phone_changes(target, wrong.text, language)))
+    final = response.final
+    if (naming.p_correct or 0) >= LISTEN_FROM or (final and _may_be_misheard(final, target, words, language)):
+        return replace(naming, listen=True)
+    return replace(naming, error_type=word_error(wrong.text, target, language))
+
+
+def _may_be_misheard(answer: Answer, target: str, words: Sequence[Word], language: str) -> bool:
+    if answer.is_target:
+        return False
+    is_clear = all(each.confidence >= CLEAR_FROM for each in words if each.start == answer.start)
+    is_near = find_sound(answer.text.split(), target, language).similarity >= NEAR_FROM
+    return UNINTELLIGIBLE in answer.text.split() or (is_near and not is_clear)
+
+
+def _target_runs(
+    words: Sequence[Word], accepted: Sequence[str], attempts: Sequence[Attempt], language: str
+) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    """The runs of words that sound like an accepted answer or its plural, and others that were likely one."""
+    sounds = {phones_of(form, language) for form in (*accepted, *plurals(accepted))}
+    longest = 1 + max(len(plain_words(each)) for each in accepted)
+    runs = [(first, last) for first in range(len(words)) for last in range(first + 1, first + longest + 1)]
+    texts = {run: " ".join(each.text for each in words[slice(*run)]) for run in runs if run[1] <= len(words)}
+    sure = [run for run, text in texts.items() if phones_of(text, language) in sounds]
+    guessed = []
+    for each in attempts:
+        is_found = any(each.span[0] <= words[first].start <= each.span[1] for first, _ in sure)
+        first = next((at for at, word in enumerate(words) if abs(word.start - each.start) < 0.005), None)
+        if each.chance >= 0.5 and not is_found and first is not None:
+            guessed.append((first, min(len(words), first + len(each.said.split()))))
+    return sure, guessed
+
+
+def _chance_at(second: float, attempts: Sequence[Attempt]) -> float:
+    """That the target was said in the piece around this time."""
+    return next((each.chance for each in attempts if each.span[0] - 0.005 <= second <= each.span[1]), 0.0)
+
+
+def _is_guessing(response: Response, target: str, language: str) -> bool:
+    """Tries that were taken back, or that close in on the target's sound, are no guesses."""
+    standing = {each.text for each in response.answers if not each.is_target and not each.is_rejected}
+    guesses = [each for each in standing if find_sound(each.split(), target, language).similarity < APPROACH_FROM]
+    is_english = language_code(language) == "en"
+    return is_english and len(guesses) >= (1 if response.offers_choice else 2)
+
+
+def _cue(recording: Recording) -> str:
+    cue = recording.columns.get("cue", "")
+    return "" if spelling_key(cue) in NO_CUE else tidy(cue)
 
 
 def score_reading(recording: Recording, words: Sequence[Word], language: str) -> Naming:

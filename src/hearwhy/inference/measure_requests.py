@@ -11,6 +11,7 @@ from hearwhy.core.recording import Recording
 from hearwhy.core.tasks import TASKS, find_task, find_trials
 from hearwhy.data.known_columns import require_measurable
 from hearwhy.data.own_sound import read_sound
+from hearwhy.inference.corrected_transcript import without_others_turns
 from hearwhy.inference.measurement import Request
 from hearwhy.model.measuring import MEASURING_S
 
@@ -32,7 +33,8 @@ def with_tasks(recordings: Sequence[Recording], task: str | None, trials: str | 
             f"The task of {listed(unknown)} is not known, and each task has measures of its own. Give --task, or a "
             f"`task` column in the manifest: {listed(TASKS, most=20)}."
         )
-    return [replace(each, task=each.task or otherwise, trials=each.trials or names) for each in recordings]
+    named = [replace(each, task=each.task or otherwise, trials=each.trials or names) for each in recordings]
+    return without_others_turns(named)
 
 
 def paired_vowels(recordings: Sequence[Recording], given: Sequence[Recording] | None) -> list[tuple[Recording, ...]]:

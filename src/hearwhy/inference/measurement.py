@@ -34,7 +34,7 @@ class Measurement(Record, frozen=True):
     """A recording, or one DDK trial of it. `missing` gives the reason for each measure that is not in `values`.
 
     `start` and `end` are the measured span in the file. `segments` are its syllables or a cry's expirations.
-    `method` is the revision of the measures by which it was taken.
+    `method` is the revision of the measures by which it was taken. A discourse has its `utterances` in CHAT.
     """
 
     file: str
@@ -54,6 +54,8 @@ class Measurement(Record, frozen=True):
     segmenter: Source | None = None
     textgrid: str | None = None
     method: int = 1
+    transcript_from: str = ""
+    utterances: tuple[str, ...] = Field(default=(), repr=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from hearwhy.core.recording import Recording
 from hearwhy.data.inputs import read_inputs
 from hearwhy.data.languages import language_of
 from hearwhy.data.own_sound import OwnSound, sound_or_error
-from hearwhy.inference.transcript import Transcript
+from hearwhy.inference.transcript import TIME_LIMIT_S, Transcript
 from hearwhy.inference.transcription import Transcriber, recognise_all
 from hearwhy.model.batching import pick_device
 from hearwhy.model.storage import CARD, files_stamp, locate_model
@@ -97,12 +97,17 @@ def transcriber_for(
     device: str,
     words: Sequence[str] = (),
     enhance: bool | None = None,
+    time_limit_s: float = TIME_LIMIT_S,
 ) -> Transcriber:
+    if not time_limit_s > 0:
+        raise InputError("--time-limit is the seconds that a naming answer may take, such as 30.")
     recogniser = open_recogniser(model, device)
     for language in set(map(language_of, recordings)):
         if language:
             recogniser.require_language(language)
-    return Transcriber(recogniser, words, enhance=recogniser.enhances if enhance is None else enhance)
+    return Transcriber(
+        recogniser, words, enhance=recogniser.enhances if enhance is None else enhance, time_limit_s=time_limit_s
+    )
 
 
 def transcribed(transcriber: Transcriber, recordings: Sequence[Recording]) -> Iterator[Transcript]:

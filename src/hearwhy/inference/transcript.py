@@ -1,6 +1,8 @@
 """What was said in one recording, and how it compares with its target."""
 
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -10,6 +12,8 @@ from hearwhy.core.words import Word, plain_words
 from hearwhy.results.records import FORMAT, Notice, Record
 
 LONGEST_NAME = 3  # words
+TIME_LIMIT_S = 30.0  # the Philadelphia Naming Test's
+ErrorType = Literal["semantic", "formal", "mixed", "unrelated", "nonword", "description", "no-response", "other"]
 
 
 def is_text_to_read(target: str) -> bool:
@@ -21,6 +25,7 @@ class Naming(Record, frozen=True):
 
     `latency_s` runs from the prompt to the first word that is no filler, and `target_latency_s` to the right one.
     `phones` are the changes from the target to the nearest words. `understood` is the share of its words heard.
+    With `listen`, the recogniser cannot tell, and `correct` is only its best guess. `cue` is what the clinician gave.
     """
 
     target: str
@@ -33,14 +38,49 @@ class Naming(Record, frozen=True):
     phones: tuple[str, ...] = ()
     understood: float = 0.0
     overruled: bool = False
+    listen: bool = False
+    first_attempt: str = ""
+    final_answer: str = ""
+    error_type: ErrorType | None = None
+    cue: str = ""
 
     @property
     def is_reading(self) -> bool:
         return is_text_to_read(self.target)
 
+    @property
+    def verdict(self) -> str:
+        if self.listen:
+            return "listen"
+        return "right" if self.correct else "wrong"
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Of the `scored` answers, so many are `right`, and so many only when `cued`. Those to `listen` to are apart."""
+
+    right: int
+    cued: int
+    scored: int
+    listen: int
+
+    @classmethod
+    def of(cls, answers: Sequence[Naming]) -> Self:
+        scored = [each for each in answers if not each.listen]
+        cued = sum(each.correct and bool(each.cue) for each in scored)
+        return cls(sum(each.correct for each in scored) - cued, cued, len(scored), len(answers) - len(scored))
+
+    def __str__(self) -> str:
+        parts = [f"{self.right} of {self.scored} right"]
+        if self.cued:
+            parts.append(f"{self.cued} more after a cue")
+        if self.listen:
+            parts.append(f"{self.listen} to listen to")
+        return ", ".join(parts)
+
 
 class Transcript(Record, frozen=True):
-    """`utterances` are the words between long pauses. `heard` is the free reading, where a word list chose `text`."""
+    """`text` is verbatim, with `xxx` for the unintelligible. `heard` is the free reading, if a word list chose it."""
 
     file: str
     speaker: str = ""

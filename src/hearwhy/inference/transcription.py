@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from hearwhy.audio.enhance import enhanced
 from hearwhy.audio.quality.presence import require_speech
 from hearwhy.audio.voice_activity import Activity
 from hearwhy.core.audio import Audio
+from hearwhy.core.disfluency import utterances_of
 from hearwhy.core.errors import NoSpeech, UnusableAudio
 from hearwhy.core.recording import Recording
 from hearwhy.core.words import Word
@@ -20,10 +22,11 @@ from hearwhy.data.languages import dialect_of, language_code
 from hearwhy.data.own_sound import OwnSound, sound_or_error
 from hearwhy.data.prepare import clip_of
 from hearwhy.inference.answers import accepted_answers, is_reading, score_naming, score_reading
-from hearwhy.inference.transcript import Naming, Transcript
+from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript
 from hearwhy.recognition.adaptation import SpeakerAdaptation
 from hearwhy.recognition.naming import Attempt, attempt
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
+from hearwhy.recognition.verbatim import Bit, doubtful_bits, restored
 from hearwhy.recognition.word_list import listed_words
 from hearwhy.results.records import rounded
 
@@ -40,6 +43,7 @@ class Transcriber:
     words: Sequence[str] = ()
     adaptation: Mapping[str, SpeakerAdaptation] = field(default_factory=dict)
     enhance: bool = False
+    time_limit_s: float = TIME_LIMIT_S
 
     def transcribe(
         self, recordings: Sequence[Recording], sounds: Iterable[OwnSound | UnusableAudio] | None = None
@@ -60,11 +64,19 @@ class Transcriber:
                     yield row, piece
 
         by_row = defaultdict(list)
+        doubts = []
         for row, heard in recognise_all(self.recogniser, pieces()):
-            by_row[row].append(self._understood(recordings[row], heard))
+            understood = self._understood(recordings[row], heard)
+            by_row[row].append(understood)
+            if self.recogniser.tidies and understood.listed is None and understood.attempt is None:
+                doubts += [(understood, run) for run in doubtful_bits(heard.audio, heard.words, heard.language)]
+        self._restore(doubts)
         for own in by_row.values():
             own.sort(key=lambda piece: piece.offset)
-        transcripts = [_transcript(recording, by_row[row], ends[row]) for row, recording in enumerate(recordings)]
+        transcripts = [
+            _transcript(recording, by_row[row], ends[row], self.time_limit_s)
+            for row, recording in enumerate(recordings)
+        ]
         return [each.model_copy(update={"quality": problems[row]}) for row, each in enumerate(transcripts)]
 
     def pieces(self, sound: OwnSound) -> Iterator[Piece]:
@@ -76,6 +88,13 @@ class Transcriber:
             audio = own.crop(span.start, span.end)
             if _may_be_speech(audio) or _may_be_speech(speech_only(audio)):
                 yield Piece(audio, dialect_of(recording), literal="target" in recording.columns)
+
+    def _restore(self, doubts: Sequence[tuple[_Understood, Sequence[Bit]]]) -> None:
+        bits = [Piece(bit.audio, piece.language, literal=True) for piece, run in doubts for bit in run]
+        again = {at: heard.words for at, heard in recognise_all(self.recogniser, enumerate(bits))}
+        in_order = (again[at] for at in range(len(bits)))
+        for piece, run in doubts:
+            piece.words[:] = restored(piece.words, run, list(islice(in_order, len(run))), piece.language)
 
     def _understood(self, recording: Recording, heard: Heard) -> _Understood:
         adaptation = self.adaptation.get(recording.speaker)
@@ -136,7 +155,9 @@ def recognise_all(recogniser: Recogniser, pieces: Iterable[tuple[int, Piece]]) -
             yield from zip([row for row, _ in batch], recognised, strict=True)
 
 
-def _transcript(recording: Recording, pieces: Sequence[_Understood], end: float | UnusableAudio) -> Transcript:
+def _transcript(
+    recording: Recording, pieces: Sequence[_Understood], end: float | UnusableAudio, limit_s: float
+) -> Transcript:
     if isinstance(end, UnusableAudio):
         return Transcript(
             file=recording.file,
@@ -149,6 +170,8 @@ def _transcript(recording: Recording, pieces: Sequence[_Understood], end: float 
     spoken = [each for each in pieces if each.words or each.listed]
     utterances = [[_tidy(word) for word in each.chosen] for each in spoken if each.chosen]
     words = [word for own in utterances for word in own]
+    if all(each.listed is None for each in spoken):
+        utterances = utterances_of(words)
     language = max(spoken, key=lambda each: len(each.words)).language if spoken else ""
     free_reading = None
     if any(each.listed is not None for each in spoken):
@@ -178,17 +201,19 @@ def _transcript(recording: Recording, pieces: Sequence[_Understood], end: float 
         confidence=confidence,
         heard=free_reading,
         utterances=utterances,
-        naming=_naming(recording, words, spoken, language),
+        naming=_naming(recording, words, spoken, language, limit_s),
         file_end=end,
     )
 
 
-def _naming(recording: Recording, words: Sequence[Word], spoken: Sequence[_Understood], language: str) -> Naming | None:
+def _naming(
+    recording: Recording, words: Sequence[Word], spoken: Sequence[_Understood], language: str, limit_s: float
+) -> Naming | None:
     if not accepted_answers(recording):
         return None
     if is_reading(recording):
         return score_reading(recording, words, language)
-    return score_naming(recording, words, [each.attempt for each in spoken if each.attempt], language)
+    return score_naming(recording, words, [each.attempt for each in spoken if each.attempt], language, limit_s)
 
 
 def _tidy(word: Word) -> Word:

@@ -56,12 +56,16 @@ class Measure:
 
     def is_main(self, task: str) -> bool:
         """Whether a page shows it first."""
+        if task == "discourse":
+            return self.leads(task)
         if task in ONLY_MAIN:
             return self.name in ONLY_MAIN[task]
         return TASKS[task] in self.modelled or self.name in ALSO_MAIN
 
     def leads(self, task: str) -> bool:
         """Whether it is one of the few that a clinician looks at first."""
+        if task == "discourse":
+            return "discourse" in self.tasks or self.name in ("pauses", "pause_pct")
         return self.name in ONLY_MAIN.get(task, LEADING[TASKS[task]]) or self.needs is not None
 
     def is_current(self, task: str, method: int) -> bool:
@@ -83,7 +87,7 @@ class Measure:
         """With its unit, to three figures."""
         if self.name == "sex":
             return {1.0: "female", 0.0: "male"}.get(value, f"{value:.0%} female")
-        if self.unit in ("count", "rating", "points"):
+        if self.unit in ("count", "rating", "points", "ratio"):
             return figure(value)
         if self.unit == "%":
             return f"{figure(value)}%"
@@ -105,7 +109,7 @@ MEASURES = {
 
 
 def measures_of(task: str) -> list[str]:
-    return [name for name, measure in MEASURES.items() if TASKS[task] in measure.tasks]
+    return [name for name, measure in MEASURES.items() if {task, TASKS[task]} & set(measure.tasks)]
 
 
 def not_given(recording: Recording, names: Sequence[str]) -> list[str]:

@@ -1,10 +1,12 @@
 """A visit as one paragraph for the chart, in clinical terms."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from hearwhy.assessment.findings import AssessmentFindings, Result, TaskResults, counted_answers
 from hearwhy.assessment.trends import Series, follow
 from hearwhy.core.cape_v import are_cape_v
+from hearwhy.inference.transcript import Tally
 from hearwhy.measures.catalogue import MEASURES, figure
 from hearwhy.narrative.phrases import counted
 
@@ -14,6 +16,7 @@ TASK_TERMS = {
     "soft": "softest /a/",
     "loud": "loudest /a/",
     "speech": "connected speech",
+    "discourse": "discourse",
     "naming": "naming",
     "cry": "cry",
     "pa": "AMR /pa/",
@@ -27,7 +30,13 @@ OTHER_TITLES = {"phonation_time_s": "longest phonation in the recording"}  # whi
 
 
 def chart_note(found: AssessmentFindings, previous: AssessmentFindings | None = None) -> str:
-    parts = [_heading(found), _conditions(found), *map(_results, found.tasks), _naming(found), *_estimates(found)]
+    parts = [
+        _heading(found),
+        _conditions(found),
+        *(_results(each, found) for each in found.tasks),
+        _naming(found),
+        *_estimates(found),
+    ]
     if found.own_ratings:
         parts.append(
             f"Clinician's ratings: {', '.join(f'{name} {each:g}' for name, each in found.own_ratings.items())}"
@@ -67,10 +76,14 @@ def _conditions(found: AssessmentFindings) -> str:
     return f"Conditions: {', '.join(parts)}"
 
 
-def _results(task: TaskResults) -> str:
+def _results(task: TaskResults, found: AssessmentFindings) -> str:
     if task.task == "naming":
         return ""
     title = "CAPE-V sentences" if are_cape_v([task.text]) else _capitalised(TASK_TERMS[task.task])
+    if task.task == "discourse" and any(
+        found.recordings[row].measurements[at].transcript_from == "recogniser" for row, at in task.members
+    ):
+        title += ", from an uncorrected automatic transcript"
     if len(task.members) > 1:
         title += f" ({len(task.members)} takes{', which differ widely' if task.is_mixed else ''})"
     if task.is_unfit:
@@ -94,7 +107,9 @@ def _against(result: Result) -> str:
 
 def _naming(found: AssessmentFindings) -> str:
     named = [each for each in counted_answers(found.recordings) if not each.is_reading]
-    return f"Naming: {sum(each.correct for each in named)} of {len(named)} right" if named else ""
+    errors = Counter(each.error_type for each in named if each.error_type)
+    kinds = f"; errors: {', '.join(f'{count} {kind}' for kind, count in errors.most_common())}" if errors else ""
+    return f"Naming: {Tally.of(named)}{kinds}" if named else ""
 
 
 def _estimates(found: AssessmentFindings) -> Iterator[str]:

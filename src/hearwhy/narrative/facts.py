@@ -9,15 +9,17 @@ import numpy as np
 
 from hearwhy.assessment.findings import Decision, Evidence, Narrative, Standing, VoiceRatings, counted_answers
 from hearwhy.core.tasks import TASKS
+from hearwhy.inference.transcript import Tally
 from hearwhy.measures.catalogue import MEASURES, ONLY_MAIN
 from hearwhy.reasons.records import Reasoning, TraitReason
 
 FIELDS = tuple(Narrative.model_fields)
-ARTICULATION = ("ddk_rate", "ddk_syllable", "ddk_rhythm", "intelligibility", "f1_", "f2_", "f3_")
+ARTICULATION = ("mlu_", "ddk_rate", "ddk_syllable", "ddk_rhythm", "intelligibility", "f1_", "f2_", "f3_")
 PROSODY = (
     "f0_sd",
     "level_sd",
     "speech_rate",
+    "words_per",
     "articulation_rate",
     "pause",
     "ddk_pause",
@@ -148,6 +150,8 @@ def _results(evidence: Evidence) -> Iterator[Fact]:
             usual.update(TOLD_ONCE)
         if task.task in ONLY_MAIN:  # a level without a calibration tells a person nothing
             usual = {name for name in ONLY_MAIN[task.task] if name != "level_dbfs"}
+        if task.task == "discourse":
+            usual = {"words_per_min", "mlu_words", "pause_pct"}
         if task.task == "naming":  # single words say little of pace and pauses
             usual = {"f0_mean_hz", *reasons} if is_naming_alone and not at else set()
         if sum(each.task == task.task for each in tasks[:at]) >= MOST_GROUPS:
@@ -239,8 +243,13 @@ def _answers(evidence: Evidence) -> Iterator[Statement]:
     answers = counted_answers(evidence.recordings)
     named = [each for each in answers if not each.is_reading]
     read = [each for each in answers if each.is_reading]
-    if named:
-        yield Statement("articulation", "named", {"right": sum(each.correct for each in named), "items": len(named)})
+    tally = Tally.of(named)
+    if tally.scored:
+        yield Statement("articulation", "named", {"right": tally.right, "items": tally.scored})
+    if tally.cued:
+        yield Statement("articulation", "cued", {"cued": tally.cued})
+    if tally.listen:
+        yield Statement("articulation", "listen", {"listen": tally.listen})
     waits = [each.latency_s for each in named if each.latency_s is not None]
     if waits:
         yield Statement("articulation", "latency", {"seconds": round(float(np.median(waits)), 1)})

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from hearwhy.data.languages import language_code
 from hearwhy.recognition.adaptation import SpeakerAdaptation
+from hearwhy.recognition.naming_rules import plurals, with_article
 from hearwhy.recognition.recogniser import EXPECTATION_WEIGHT, Heard
 from hearwhy.recognition.sounds import find_sound
 
@@ -15,23 +17,29 @@ TARGET_ODDS = 2.0  # in log-odds: how much likelier the target is than the recog
 
 @dataclass(frozen=True)
 class Attempt:
-    """The words of one piece that come nearest to an accepted answer, and the chance that they were one."""
+    """The words of one piece that come nearest to an accepted answer, and the chance that they were one.
+
+    The piece's words lie within `span`.
+    """
 
     chance: float
-    answer: str
     said: str
     start: float
+    span: tuple[float, float]
 
 
 def attempt(heard: Heard, accepted: Sequence[str], adaptation: SpeakerAdaptation | None) -> Attempt:
     """For a piece with words."""
     words = [each.text.rstrip(".!?,") for each in heard.words]
     language = heard.language
+    accepted = [*accepted, *(each for each in plurals(accepted) if find_sound(words, each, language).similarity == 1)]
     matches = {each: find_sound(words, each, language) for each in accepted}
     answer = max(matches, key=lambda each: matches[each].similarity)
     first, last, _ = matches[answer]
     in_place = [" ".join([*words[:first], each, *words[last:]]) for each in accepted]
     candidates = [*heard.rivals(), " ".join(words), *in_place, *accepted]
+    if language_code(language) == "en":  # an article runs into its noun, and the two are heard as one word
+        candidates.append(" ".join([*words[:first], with_article(answer), *words[last:]]))
     texts = list({each.lower(): each for each in candidates}.values())
 
     def holds_answer(text: str) -> bool:
@@ -43,4 +51,5 @@ def attempt(heard: Heard, accepted: Sequence[str], adaptation: SpeakerAdaptation
     chance = special.softmax(scores) @ holds
     if adaptation:
         chance = adaptation.blended(heard, [accepted], np.array([chance]))[0]
-    return Attempt(float(chance), answer, " ".join(words[first:last]), heard.words[first].start)
+    span = (heard.audio.offset, heard.audio.end)
+    return Attempt(float(chance), " ".join(words[first:last]), heard.words[first].start, span)

@@ -47,6 +47,7 @@ class Recogniser(Protocol):
     front_end: FrontEnd
     simulated: bool
     enhances: bool
+    tidies: bool  # it leaves out repeats, as a subtitler would
     padded_s: float  # a shorter piece costs as much as one of this length
 
     def require_language(self, language: str) -> None: ...

@@ -61,6 +61,7 @@ class TrainedRecogniser:
         self.front_end = card.front_end
         self.simulated = card.simulated
         self.padded_s = 0.0
+        self.tidies = False
         self.enhances = card.recognition.enhance
         self.search = Search(card.network.alphabet, card.language_model, card.pronunciations, card.recognition)
         self.literal_search = replace(self.search, settings=card.recognition.model_copy(update={"lexicon": False}))

@@ -43,11 +43,14 @@ SCORED = 12
 REMEMBERED = 2000
 UNSCORED_COST = 8.0
 SAME_TOKEN = {"nb": "no", "fil": "tl"}  # Bokmål is its Norwegian, and Filipino its Tagalog
+DISFLUENT = " Um, so, uh, I was, I was there. Uh, it, it works. Um, okay."
+STYLED_FROM_S = 2.5
 ENDINGS = (".", "!", "?", "...", ",")
 
 
 class Whisper:
     simulated = enhances = False
+    tidies = True
     front_end = FrontEnd(window_s=30, top_hz=RATE / 2)
 
     def __init__(self, checkpoint: str, device: torch.device) -> None:
@@ -92,10 +95,8 @@ class Whisper:
             each.language or self._language(row, each.audio.duration) for each, row in zip(pieces, first, strict=True)
         ]
         most = [FEWEST_TOKENS + round(TOKENS_PER_S * each.audio.duration) for each in pieces]
-        prompts = list(map(self.prompt, languages))
-        written = write_greedily(
-            self.decoder, memory, prompts, end=self.end, most=most, banned=self.banned, watched=self.watched
-        )
+        prompts = [[*self._example(*each), *self.prompt(each[1])] for each in zip(pieces, languages, strict=True)]
+        written = self._written(memory, prompts, most)
         silences = first[:, self._token("nospeech", "nocaptions")].exp().tolist()
         return [
             _WhisperHeard(
@@ -153,6 +154,30 @@ class Whisper:
             for text, score in zip(new, self.scores(self.silence, language, new), strict=True):
                 known[text, language] = score
         return np.array([known[text, language] for text in texts])
+
+    def _example(self, piece: Piece, language: str) -> list[int]:
+        """Whisper goes on in the style of the text before, so it is shown one with fillers. A word or two need none."""
+        before = self.tokenizer.token_to_id("<|startofprev|>")
+        if before is None or language_code(language) != "en" or piece.literal or piece.audio.duration < STYLED_FROM_S:
+            return []
+        return [before, *self.tokens(DISFLUENT)]
+
+    def _written(self, memory: Memory, prompts: Sequence[Sequence[int]], most: Sequence[int]) -> list[Written]:
+        """Prompts of one length run together."""
+        written: dict[int, Written] = {}
+        for length in set(map(len, prompts)):
+            rows = [row for row, prompt in enumerate(prompts) if len(prompt) == length]
+            found = write_greedily(
+                self.decoder,
+                memory if len(rows) == len(prompts) else memory[torch.tensor(rows)],
+                [prompts[row] for row in rows],
+                end=self.end,
+                most=[most[row] for row in rows],
+                banned=self.banned,
+                watched=self.watched,
+            )
+            written.update(zip(rows, found, strict=True))
+        return [written[row] for row in range(len(prompts))]
 
     def _language(self, first: Tensor, seconds: float) -> str:
         if self.tuned_language in self.languages:

@@ -22,7 +22,7 @@ def measurement_rows(measurements: Sequence[Measurement]) -> list[Row]:
     for name in ("speaker", "trial"):
         if name not in filled:
             before.remove(name)
-    after = [name for name in ("f0_floor_hz", "segmenter", "textgrid") if name in filled]
+    after = [name for name in ("f0_floor_hz", "segmenter", "textgrid", "transcript_from") if name in filled]
     rows = []
     for each in measurements:
         row: Row = {name: getattr(each, name) for name in before}

@@ -45,6 +45,7 @@ TASK_TITLES = {
     "soft": "Softest voice",
     "loud": "Loudest voice",
     "speech": "Speech",
+    "discourse": "Discourse",
     "naming": "Naming",
     "cry": "Cry",
     "pa": "“pa”",

@@ -21,6 +21,7 @@ def transcript_rows(transcripts: Sequence[Transcript]) -> list[Row]:
         row: Row = {name: getattr(each, name) for name in names}
         if each.naming:
             row.update(each.naming.model_dump(exclude={"overruled"}))
+            row["verdict"] = each.naming.verdict
             row["phones"] = " ".join(each.naming.phones)
         row["quality"] = "; ".join(each.quality)
         rows.append(row)

@@ -190,7 +190,9 @@ def take_recording(take: Take, path: Path) -> Recording:
         put_back=take.put_back,
         prompt_time=take.prompt_time,
     )
-    return recording.with_defaults(target=take.text) if is_naming else recording.with_defaults(transcript=take.text)
+    if is_naming:
+        return recording.with_defaults(target=take.text)
+    return recording.with_defaults(transcript=take.transcript.strip() if take.task == "discourse" else take.text)
 
 
 def _tiers(recorded: Recorded) -> list[Tier]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter
 
-from hearwhy.core.pretrained import ALIGNER, RECOGNISER, VOICE_ENCODER
+from hearwhy.core.pretrained import ALIGNER, RECOGNISER, TEXT_EMBEDDER, VOICE_ENCODER
 from hearwhy.web.clinic import Clinic, Here
 
 router = APIRouter()
@@ -20,6 +20,7 @@ def has_recogniser() -> bool:
 
 @router.post("/recogniser")
 def download_recogniser(clinic: Here) -> dict[str, str]:
+    _download(clinic, (TEXT_EMBEDDER,), (*ENCODER_FILES, "tokenizer.json"))  # it tells the kinds of error
     return _download(clinic, (RECOGNISER, ALIGNER), RECOGNISER_FILES)
 
 

@@ -12,7 +12,9 @@ FORMAT = 1
 Line = Annotated[str, StringConstraints(max_length=500), AfterValidator(tidy)]
 Name = Annotated[str, AfterValidator(tidy), StringConstraints(min_length=1, max_length=60)]
 Second = Annotated[float, Field(ge=0, le=86_400)]
-Task = Literal["vowel", "glide", "soft", "loud", "pa", "ta", "ka", "pataka", "ddk", "speech", "naming", "cry"]
+Task = Literal[
+    "vowel", "glide", "soft", "loud", "pa", "ta", "ka", "pataka", "ddk", "speech", "discourse", "naming", "cry"
+]
 
 
 def _in_order(span: tuple[float, float]) -> tuple[float, float]:
@@ -85,6 +87,7 @@ class Corrections(BaseModel, frozen=True):
     put_back: bool = False
     excluded: list[Stretch] = Field(default_factory=list, max_length=200)
     verdict: Literal["right", "wrong", ""] = ""
+    transcript: str = Field(default="", max_length=100_000)
     trials: list[Trial] = Field(default_factory=list, max_length=100)
 
 

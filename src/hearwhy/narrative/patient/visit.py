@@ -83,6 +83,8 @@ def _meanings(task: TaskResults, language: Language) -> Iterator[tuple[str, str]
     if "ddk_rate_per_s" in task.results:
         rate = task.results["ddk_rate_per_s"].value
         yield "ddk_rate_per_s", said("repeated", syllables=round(10 * rate))
+    if "words_per_min" in task.results:
+        yield "words_per_min", said("words", words=round(task.results["words_per_min"].value))
     if task.task == "glide" and "f0_range_st" in task.results:
         yield "f0_range_st", said("range", octaves=f"{task.results['f0_range_st'].value / 12:.1f}")
 

@@ -1,0 +1,81 @@
+"""The measures of connected speech that come from its transcript."""
+
+import re
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from rapidfuzz.distance import Levenshtein
+
+from hearwhy.core.disfluency import main_tier
+from hearwhy.core.errors import InputError, UnusableAudio
+from hearwhy.core.recording import Recording
+from hearwhy.core.words import plain, plain_words
+from hearwhy.data.chat_words import parsed_chat
+from hearwhy.inference.corrected_transcript import corrected_transcripts
+from hearwhy.inference.measurement import DIGITS, Measurement
+from hearwhy.inference.transcript import Transcript
+from hearwhy.measures.readings import Readings
+
+NAMES = ("words", "words_per_min", "fillers", "repetitions", "mlu_words", "mattr")
+WINDOW = 50  # words
+FILLER = re.compile(r"&-\w|\w@fp\b")
+REPEAT = re.compile(r"\[/\]|\[x (\d+)\]")
+
+
+def with_discourse(measurement: Measurement, recording: Recording, recognise: Callable[[], Transcript]) -> Measurement:
+    """From the clinician's transcript if there is one, and else from the recogniser's."""
+    if not measurement.values:
+        return measurement
+    readings = Readings(dict(measurement.values), dict(measurement.missing))
+    source = ""
+    tiers: list[str] = []
+    try:
+        source, tiers = _transcript(recording, recognise)
+        readings.add(discourse_measures(tiers, measurement.values["duration_s"]), "no word was made out")
+    except (InputError, UnusableAudio) as error:
+        readings.lack(NAMES, str(error).rstrip("."))
+    found = {
+        "values": {name: round(value, DIGITS) for name, value in readings.values.items()},
+        "missing": readings.missing,
+        "reason": "; ".join(filter(None, [measurement.note, readings.reason()])),
+        "transcript_from": source,
+        "utterances": tuple(tiers),
+    }
+    return measurement.model_copy(update=found)
+
+
+def discourse_measures(tiers: Sequence[str], seconds: float) -> dict[str, float]:
+    """`tiers` are the person's utterances in CHAT."""
+    chat = parsed_chat("".join(f"*PAR:\t{each}\n" for each in tiers))
+    utterances = [[word for each in own.tokens if (word := plain(each.word))] for own in chat.utterances()]
+    words = [word for own in utterances for word in own]
+    size = min(WINDOW, len(words))
+    text = " ".join(tiers)
+    return {
+        "words": len(words),
+        "words_per_min": 60 * len(words) / seconds,
+        "fillers": len(FILLER.findall(text)),
+        "repetitions": sum(int(times or 2) - 1 for times in REPEAT.findall(text)),
+        "mlu_words": fmean(len(own) for own in utterances if own) if words else float("nan"),
+        "mattr": fmean(len(set(words[at : at + size])) / size for at in range(len(words) - size + 1))
+        if words
+        else float("nan"),
+    }
+
+
+def _transcript(recording: Recording, recognise: Callable[[], Transcript]) -> tuple[str, list[str]]:
+    source, corrected = corrected_transcripts(recording)
+    if len({tuple(_words(each)) for each in corrected}) == 1:
+        return source, corrected[-1]
+    recognised = recognise()
+    if recognised.status == "refused":
+        raise InputError(recognised.reason)
+    ours = list(map(main_tier, recognised.utterances))
+    if not corrected:
+        return "recogniser", ours
+    # Only one of a TextGrid's two tiers was corrected, and that is the one which is no longer ours.
+    return source, max(corrected, key=lambda each: Levenshtein.distance(_words(each), _words(ours)))
+
+
+def _words(tiers: Sequence[str]) -> list[str]:
+    return plain_words(" ".join(tiers))

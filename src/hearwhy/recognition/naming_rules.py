@@ -1,0 +1,157 @@
+"""What a naming response comes to: its complete attempts, without carrier phrases, comments, denials and fragments.
+
+The phrases are English. In another language each word counts as an attempt.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from hearwhy.core.words import FILLERS, Word, plain
+
+TARGET = "§"  # stands for the target, so that a target such as "no" is never read as a comment
+CLAUSE_PAUSE_S = 0.6
+CARRIER = re.compile(
+    r"((oh|well|so|okay|ok|yes|yeah|and|but|now|wait|sorry|actually|maybe|probably|perhaps|of course|just"
+    r"|i (mean|think|guess|believe|see|would say)|i'd say|let me (see|think)|let's see|(you|we) call it|called"
+    r"|(it|that|this|this one|there)('s| is| would be| looks like)|its|is (it|that)|(these|those|they)('re| are)"
+    r"|looks like|a|an|the|some|my|pair of|(kind|sort) of)( |$))*"
+)
+TAG = re.compile(r"( (i think|i guess|right|isn't it|maybe|of course|yes|yeah))*$")
+NEW_CLAUSE = re.compile(r"(no|or|it's|that's|it is|i (mean|don't|can't))\b")
+REJECTION = re.compile(r"(no|nope|wrong|not (that|it|right))( |$)")
+COMMENT = re.compile(
+    r"(i (do not|don't|can't|cannot|can not) |i (know|forget|forgot)|i'm not sure|idea|dunno|pass$|what('s| is| do))"
+)
+NEGATIONS = frozenset("not isn't ain't".split())
+LINKS = frozenset("for with that which to in on of from".split())
+FUNCTION_WORDS = LINKS | frozenset("i you your we they he she it it's is are has have use used when like thing".split())
+MODIFIERS = frozenset(
+    "big little small large old new nice red blue green yellow black white brown wooden metal plastic a an the".split()
+)
+
+
+@dataclass(frozen=True)
+class Token:
+    """A word, or all the words of the target. `ends_clause` if a mark or a pause follows."""
+
+    text: str
+    start: float
+    is_target: bool
+    ends_clause: bool
+
+    @property
+    def symbol(self) -> str:
+        return TARGET if self.is_target else self.text
+
+
+@dataclass
+class Answer:
+    """A complete attempt. One that `is_rejected` was taken back."""
+
+    text: str
+    start: float
+    is_target: bool
+    is_rejected: bool = False
+
+
+@dataclass
+class Response:
+    """`offers_choice` if attempts were joined by "or"."""
+
+    answers: list[Answer] = field(default_factory=list)
+    describes: bool = False
+    offers_choice: bool = False
+
+    @property
+    def final(self) -> Answer | None:
+        return next((each for each in reversed(self.answers) if not each.is_rejected), None)
+
+
+def plurals(names: Sequence[str]) -> list[str]:
+    """The tests do not count a change of number as an error."""
+    return [f"{each}es" if each.endswith(("s", "x", "ch", "sh")) else f"{each}s" for each in names]
+
+
+def with_article(name: str) -> str:
+    return f"an {name}" if name[0].lower() in "aeiou" else f"a {name}"
+
+
+def tokens_of(words: Sequence[Word], targets: Sequence[tuple[int, int]]) -> list[Token]:
+    """`targets` are the runs of words, each from its first up to its last, that are an accepted answer."""
+    ends = dict(targets)
+    tokens = []
+    at = 0
+    while at < len(words):
+        last = ends.get(at, at + 1)
+        text = plain(" ".join(each.text for each in words[at:last]))
+        is_paused = last == len(words) or words[last].start - words[last - 1].end >= CLAUSE_PAUSE_S
+        is_fragment = words[at].text.endswith("-")
+        if at in ends or not (text in FILLERS or is_fragment):
+            tokens.append(Token(text, words[at].start, at in ends, is_paused or words[last - 1].text[-1] in ".,!?;"))
+        at = last
+    return tokens
+
+
+def read_response(tokens: Sequence[Token], *, is_english: bool) -> Response:
+    response = Response()
+    if not is_english:
+        response.answers = [Answer(each.text, each.start, each.is_target) for each in tokens]
+        return response
+    for clause in _clauses(tokens):
+        _read_clause(clause, response)
+    return response
+
+
+def _clauses(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
+    starts = [
+        at
+        for at in range(1, len(tokens))
+        if tokens[at - 1].ends_clause or NEW_CLAUSE.match(_symbols(tokens[at : at + 2]))
+    ]
+    return (tokens[first:last] for first, last in pairwise([0, *starts, len(tokens)]) if last > first)
+
+
+def _read_clause(clause: Sequence[Token], response: Response) -> None:
+    if clause[0].symbol == "or":
+        response.offers_choice = bool(response.answers)
+        clause = clause[1:]
+    clause = _without_carrier(clause)
+    if _symbols(clause) != "no idea" and (rejection := REJECTION.match(_symbols(clause))):
+        _reject([each for each in response.answers if each.text == response.answers[-1].text])
+        clause = _without_carrier(clause[len(rejection[1].split()) :])
+    symbols = [each.symbol for each in clause]
+    if not clause or COMMENT.match(_symbols(clause).removeprefix("no ")):
+        return
+    if NEGATIONS.intersection(symbols):
+        _reject([each for each in response.answers if (TARGET if each.is_target else each.text) in symbols])
+        response.describes = True
+        return
+    named = [each for each in clause if each.symbol not in MODIFIERS] or clause
+    if named[0].is_target and named[1:] and named[1].symbol in LINKS:  # "a fork for eating"
+        named = named[:1]
+    if any(each.symbol in FUNCTION_WORDS for each in named):
+        response.describes = True
+    elif TARGET in symbols or len(named) > 2:
+        response.answers += [Answer(each.text, each.start, each.is_target) for each in named]
+    else:
+        response.answers.append(Answer(_symbols(named), named[0].start, is_target=False))
+
+
+def _without_carrier(clause: Sequence[Token]) -> Sequence[Token]:
+    text = _symbols(clause)
+    carrier = CARRIER.match(text)
+    tag = TAG.search(text)
+    assert carrier and tag  # both may be empty
+    first = len(carrier[0].split())
+    return clause[first : max(first + 1, len(clause) - len(tag[0].split()))]
+
+
+def _reject(answers: Sequence[Answer]) -> None:
+    for each in answers:
+        each.is_rejected = True
+
+
+def _symbols(tokens: Sequence[Token]) -> str:
+    return " ".join(each.symbol for each in tokens)

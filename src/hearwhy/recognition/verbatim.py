@@ -1,0 +1,219 @@
+"""Putting back what a recogniser tidied away. Where its words are too few for the sound, that is heard again in bits.
+
+The first reading has the context, so it keeps its words. The bits add only fillers, repeats of those words, and what is
+heard clearly on its own. Other speech that no word accounts for is marked as unintelligible.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from statistics import geometric_mean
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from hearwhy.audio.endpoints import speech_only
+from hearwhy.audio.quality import voice_marks
+from hearwhy.audio.quality.presence import is_steady
+from hearwhy.audio.spectrum import frame_spectra
+from hearwhy.audio.voice_activity import Activity
+from hearwhy.core.audio import Array, Audio
+from hearwhy.core.tier import Span
+from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain
+from hearwhy.recognition.sounds import phones_of
+
+SHORTEST_S = 0.15
+FAINTEST_DB = 15.0  # under the speech. A breath is fainter
+PHONE_S, SLACK_S = 0.13, 0.2
+SLOWEST = 1.3  # times the usual length of a phone
+FASTEST_PHONE_S, USUAL_PHONE_S = 0.04, 0.1
+BRIEF_S = 6.0  # too little speech to tell its pace by, and cheap to hear again
+MARGIN_S = 0.15
+ALIKE_FROM = 0.5
+PART_FROM = 0.4  # a bit that sounds this much like the word beside it may be part of it
+HEARD_FROM, SURE_FROM = 0.12, 0.6
+UNINTELLIGIBLE_FROM_S = 0.3
+APART_S = 0.12  # a shorter silence may be a stop's, within a word
+EXTRA_COST = 0.6
+FRAGMENT_PHONES = 2  # at least so many are said, and so many are missing
+
+
+@dataclass(frozen=True, eq=False)
+class Bit:
+    """A stretch of sound between silences. One that `stands_alone` is voiced, and no tail of the word before."""
+
+    span: Span
+    audio: Audio
+    stands_alone: bool
+
+    def holds(self, word: Word) -> bool:
+        return self.audio.offset <= word.start < self.audio.end
+
+
+def doubtful_bits(audio: Audio, words: Sequence[Word], language: str) -> list[list[Bit]]:
+    """In runs. Each stretch that is too long for the words that start in it comes with its neighbours."""
+    activity = Activity.of(audio)
+    stretches = activity.stretches()
+    if len(stretches) < (2 if words else 1):
+        return []
+    edges = [audio.offset, *((one.end + other.start) / 2 for one, other in pairwise(stretches)), audio.end]
+    lengths = np.array([each.end - each.start for each in stretches])
+    is_loud = np.array([activity.below_speech_db(each) < FAINTEST_DB for each in stretches])
+
+    def bit(at: int) -> Bit:
+        span = stretches[at]
+        own = audio.crop(max(edges[at], span.start - MARGIN_S), min(edges[at + 1], span.end + MARGIN_S))
+        is_apart = at == 0 or span.start - stretches[at - 1].end >= APART_S
+        is_long = is_loud[at] and lengths[at] >= UNINTELLIGIBLE_FROM_S
+        return Bit(span, own, bool(is_apart and is_long and _is_voiced(audio.crop(span.start, span.end))))
+
+    if not words:
+        spoken = [] if is_steady(speech_only(audio)) else [bit(at) for at in range(len(stretches))]
+        return [[each] for each in spoken if each.stands_alone]
+    phones = np.zeros(len(stretches))
+    for word in words:
+        phones[np.searchsorted(edges[1:-1], word.start, "right")] += len(phones_of(word.text, language))
+    is_doubtful = is_loud & (lengths >= SHORTEST_S)
+    if audio.duration > BRIEF_S:
+        is_doubtful &= _is_too_long(lengths, phones)
+    elif is_doubtful.sum() < 2:
+        return []
+    is_wanted = np.convolve(is_doubtful, np.ones(3))[1:-1] > 0
+    runs = groupby(range(len(stretches)), is_wanted.__getitem__)
+    return [list(map(bit, places)) for wanted, places in runs if wanted]
+
+
+def _is_voiced(audio: Audio) -> bool:
+    spectra = frame_spectra(audio, round(voice_marks.FRAME_S * audio.rate))
+    return voice_marks.has_harmonics(*voice_marks.in_band(*spectra))
+
+
+def _is_too_long(lengths: Array, phones: Array) -> Array:
+    """For each stretch. A word's start may be timed a stretch off, so a neighbour's surplus of phones counts too."""
+    has_word = phones > 0
+    phone_s = min(PHONE_S, float(np.median(lengths[has_word] / phones[has_word]))) if has_word.any() else PHONE_S
+    unexplained = lengths - SLOWEST * phone_s * phones
+    spare = np.pad(unexplained.clip(max=0), 1)
+    return np.asarray(unexplained + spare[:-2] + spare[2:] > SLACK_S * has_word)
+
+
+def restored(words: Sequence[Word], bits: Sequence[Bit], heard: Sequence[Sequence[Word]], language: str) -> list[Word]:
+    """`heard` has the words of each bit of one run."""
+    before = [each for each in words if each.start < bits[0].audio.offset]
+    after = [each for each in words if each.start >= bits[-1].audio.end]
+    inside = words[len(before) : len(words) - len(after)]
+    heard = [own if _fits(own, bit, language) else [] for bit, own in zip(bits, heard, strict=True)]
+    isolated = [own[0] for bit, own in zip(bits, heard, strict=True) if bit.stands_alone and len(own) == 1]
+    merged = _merged(inside, [word for own in heard for word in own], isolated, language)
+    texts = [plain(" ".join(each.text for each in own)) for own in heard]
+    for bit, own, text in zip(bits, heard, texts, strict=True):
+        if not bit.stands_alone or any(map(bit.holds, merged)):
+            continue
+        place = sum(each.start < bit.span.start for each in merged)
+        neighbours = merged[max(0, place - 1) : place + 1]
+        is_part = any(PART_FROM <= _likeness(one, other, language) < 1 for one in own for other in neighbours)
+        if is_part:
+            continue
+        if own and (text in FILLERS or _is_clear(own, times=texts.count(text))):
+            merged[place:place] = own
+        else:
+            merged.insert(place, Word(UNINTELLIGIBLE, bit.span.start, bit.span.end, 0.0))
+    return _in_order([*before, *merged, *after])
+
+
+def _merged(first: Sequence[Word], again: Sequence[Word], isolated: Sequence[Word], language: str) -> list[Word]:
+    """The first reading's words at the second's times. Those of the second that are `isolated` needed no context."""
+    pairs = list(_aligned(first, again, language))
+    matches = {new: first[old] for old, new in pairs if old is not None and new is not None}
+    # Only a word that the second reading has too can be said to stand there twice.
+    confirmed = {new: word for new, word in matches.items() if _likeness(word, again[new], language) >= ALIKE_FROM}
+    merged = []
+    for old, new in pairs:
+        if new is None:
+            assert old is not None
+            twins = [again[at] for at, each in confirmed.items() if plain(each.text) == plain(first[old].text)]
+            if not twins or any(_has_room_twice(each, language) for each in twins):
+                merged.append(first[old])
+        elif old is None:
+            if text := _said_again(again[new], new, confirmed, language):
+                merged.append(replace(again[new], text=text))
+        else:
+            word = first[old]
+            # A recogniser is sure of a word that it has just written, so only its first confidence tells.
+            confidence = min(each.confidence for each in first if plain(each.text) == plain(word.text))
+            is_better = new in confirmed and again[new] in isolated and again[new].confidence > confidence
+            if is_better and plain(word.text) != plain(again[new].text):
+                word = again[new]
+            merged.append(replace(word, start=again[new].start, end=again[new].end))
+    return merged
+
+
+def _has_room_twice(word: Word, language: str) -> bool:
+    """Once it has begun to repeat a word, a recogniser may write it once too often."""
+    return word.end - word.start >= 2 * USUAL_PHONE_S * len(phones_of(word.text, language))
+
+
+def _fits(words: Sequence[Word], bit: Bit, language: str) -> bool:
+    """A recogniser hears a word in a stop's burst, and may go round and round on a short sound."""
+    phones = sum(len(phones_of(each.text, language)) for each in words)
+    return bit.span.end - bit.span.start >= max(SHORTEST_S, phones * FASTEST_PHONE_S)
+
+
+def _is_clear(words: Sequence[Word], *, times: int) -> bool:
+    """So many `times` the same was heard, each in a bit of its own."""
+    confidence = geometric_mean(max(each.confidence, 1e-6) for each in words)
+    return 1 - (1 - confidence) ** times >= SURE_FROM
+
+
+def _said_again(word: Word, place: int, confirmed: Mapping[int, Word], language: str) -> str | None:
+    """A word that only the second reading has, if it is a filler, or a repeat or the start of one of the first's."""
+    if plain(word.text) in FILLERS:
+        return plain(word.text) if word.confidence >= SURE_FROM else None
+    own = phones_of(word.text, language)
+    if not confirmed or word.confidence < HEARD_FROM or word.end - word.start < SHORTEST_S / 2:
+        return None
+    following = phones_of(confirmed[place + 1].text, language) if place + 1 in confirmed else ()
+    if FRAGMENT_PHONES <= len(own) <= len(following) - FRAGMENT_PHONES and following[: len(own)] == own:
+        return f"{plain(word.text)}-"
+    twin = max(confirmed.values(), key=lambda each: _likeness(each, word, language))
+    whole = phones_of(twin.text, language)
+    is_its_end = len(own) < len(whole) and whole[-len(own) :] == own  # as "go" is of "ago", after the stop
+    return twin.text.rstrip(".,!?") if _likeness(twin, word, language) >= ALIKE_FROM and not is_its_end else None
+
+
+def _likeness(one: Word, other: Word, language: str) -> float:
+    return Levenshtein.normalized_similarity(phones_of(one.text, language), phones_of(other.text, language))
+
+
+def _aligned(old: Sequence[Word], new: Sequence[Word], language: str) -> Iterator[tuple[int | None, int | None]]:
+    """The places of the two readings, by the least cost. Of repeats, the last is taken for the word that was kept."""
+    costs = EXTRA_COST * np.add.outer(np.arange(len(old) + 1), np.arange(len(new) + 1))
+    unlike = [[1 - _likeness(one, other, language) for other in new] for one in old]
+    for row, column in np.ndindex(len(old), len(new)):
+        skipped = min(costs[row, column + 1], costs[row + 1, column]) + EXTRA_COST
+        costs[row + 1, column + 1] = min(skipped, costs[row, column] + unlike[row][column])
+    pairs: list[tuple[int | None, int | None]] = []
+    row, column = len(old), len(new)
+    while row or column:
+        here = costs[row, column]
+        if row and column and np.isclose(here, costs[row - 1, column - 1] + unlike[row - 1][column - 1]):
+            row -= 1
+            column -= 1
+            pairs.append((row, column))
+        elif column and np.isclose(here, costs[row, column - 1] + EXTRA_COST):
+            column -= 1
+            pairs.append((None, column))
+        else:
+            row -= 1
+            pairs.append((row, None))
+    return reversed(pairs)
+
+
+def _in_order(words: Sequence[Word]) -> list[Word]:
+    """The two readings' times may cross. No word starts before the one before it, nor ends after the next begins."""
+    starts = np.maximum.accumulate([each.start for each in words]).tolist()
+    limits = [*starts[1:], float("inf")]
+    return [
+        replace(word, start=start, end=max(start, min(word.end, limit)))
+        for word, start, limit in zip(words, starts, limits, strict=True)
+    ]

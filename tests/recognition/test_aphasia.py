@@ -1,0 +1,178 @@
+"""Verbatim transcripts, the rules of naming, and discourse."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import RATE, SHARED, needs_shared, read_json, read_rows, save, spoken
+
+import hearwhy
+from hearwhy.audio.decode import read_audio
+from hearwhy.audio.endpoints import speech_only
+from hearwhy.core.audio import Audio
+from hearwhy.core.disfluency import main_tier, utterances_of
+from hearwhy.core.recording import Recording
+from hearwhy.core.tier import Span
+from hearwhy.core.words import Word, plain
+from hearwhy.data.chat_words import parsed_chat, words_said
+from hearwhy.inference.answers import score_naming
+from hearwhy.inference.transcript import Tally
+from hearwhy.recognition.naming import Attempt
+from hearwhy.recognition.verbatim import Bit, restored
+
+STORY = """@UTF8
+@Begin
+@Languages:\teng
+@Participants:\tPAR Participant, INV Investigator
+@ID:\teng|test|PAR|61;|female|Broca||Participant|||
+@ID:\teng|test|INV|||||Investigator|||
+@Media:\tstory, audio
+*PAR:\t&-um the [/] the boy is (.) falling . \x150_3000\x15
+%mor:\tdet|the n|boy aux|be part|fall .
+*INV:\tand what else ? \x153000_4000\x15
+*PAR:\t<she is> [/] she is &+wa washing the xxx dishes . \x154000_7000\x15
+%mor:\tpro|she aux|be part|wash det|the n|dish .
+@End
+"""
+
+
+def timed(text, start=1.0):
+    """A word every 0.4 s. A number is a pause."""
+    words = []
+    for each in text.split():
+        if each.replace(".", "").isdigit():
+            start += float(each)
+            continue
+        words.append(Word(each, start, start + 0.35, 0.9))
+        start += 0.4
+    return words
+
+
+def scored(target, text, chance=None, **columns):
+    words = timed(text)
+    chance = float(target in plain(text)) if chance is None else chance
+    heard = Attempt(chance, words[-1].text, words[-1].start, (0, 99))
+    recording = Recording("take", None, columns={"target": target, **columns}, prompt_time=0.5)
+    return score_naming(recording, words, [heard], "en", 30)
+
+
+@pytest.mark.parametrize(
+    ("target", "text", "first_try"),
+    [
+        ("umbrella", "An umbrella.", True),
+        ("spoon", "Um, I think it's a spoon.", True),
+        ("apple", "Apples.", True),
+        ("comb", "You use it on your hair. A comb.", True),
+        ("umbrella", "Um- umbrella.", True),
+        ("horse", "Camel. No. Horse.", False),
+        ("volcano", "Bolcano, volcino, volcano.", False),
+    ],
+)
+def test_the_final_answer_counts_with_its_carrier_phrase(target, text, first_try):
+    naming = scored(target, text)
+    assert (naming.verdict, naming.first_try, naming.error_type) == ("right", first_try, None)
+
+
+@pytest.mark.parametrize(
+    ("target", "text", "error"),
+    [
+        ("fork", "It's not a fork.", "description"),
+        ("spoon", "Fork, knife, spoon, plate.", "semantic"),
+        ("plate", "Fork, knife, spoon, plate.", None),
+        ("dog", "A cow or a dog.", "semantic"),
+        ("comb", "You comb your hair with it. I don't know the name.", "description"),
+        ("camel", "Camel. No. Horse.", "semantic"),
+        ("pumpkin", "36 Pumpkin.", "no-response"),
+        ("anchor", "I don't know.", "no-response"),
+        ("cat", "Rat.", "mixed"),
+        ("pillow", "Pilot.", "formal"),
+        ("hammer", "Cheese.", "unrelated"),
+        ("volcano", "Bolcano.", "nonword"),
+    ],
+)
+def test_guesses_denials_and_late_answers_are_never_credited(target, text, error):
+    naming = scored(target, text)
+    assert naming.verdict == "wrong" and not naming.first_try and naming.error_type
+    assert error in (None, naming.error_type)
+    assert bool(naming.phones) or error not in ("formal", "mixed", "nonword")
+    assert not naming.phones or error not in ("description", "no-response")
+
+
+def test_what_the_recogniser_cannot_tell_is_counted_apart():
+    answers = [
+        scored("volcano", "Volcano.", chance=0.3),
+        scored("ladder", "Later.", chance=0.9),
+        scored("ladder", "xxx"),
+        scored("fork", "Fork.", cue="phonemic"),
+        scored("fork", "Fork.", cue="none"),
+    ]
+    assert [each.verdict for each in answers] == ["listen"] * 3 + ["right"] * 2
+    assert str(Tally.of(answers)) == "1 of 2 right, 1 more after a cue, 3 to listen to"
+
+
+def test_chat_has_an_utterance_a_line_with_its_codes():
+    words = timed("Um, I like, I like 1.2 be- beans. Do you?")
+    assert list(map(main_tier, utterances_of(words))) == ["&-um <i like> [/] i like (..) &+be beans .", "do you ?"]
+
+
+@given(st.lists(st.sampled_from(["go", "go.", "left,", "um", "stop?", "0.5", "2.5"]), min_size=1, max_size=12))
+def test_the_codes_lose_no_word(tokens):
+    words = timed(" ".join(tokens))
+    said = [words_said(f"*PAR:\t{main_tier(each)}") for each in utterances_of(words)]
+    assert " ".join(said) == plain(" ".join(each.text for each in words))
+
+
+@pytest.mark.parametrize(
+    ("again", "wanted"),
+    [
+        (["long", "ago", "ago"], "long ago ago"),
+        (["long", "ago", "go"], "long ago"),
+        (["long", "ago", "um"], "long ago um"),
+        (["long", "ago", "blah " * 9], "long ago xxx"),
+    ],
+)
+def test_a_second_hearing_restores_and_does_not_invent(again, wanted):
+    silence = Audio(np.zeros(4 * RATE, dtype=np.float32), RATE)
+    bits = [Bit(Span(at, at + 0.4), silence.crop(at, at + 1), stands_alone=True) for at in (0.0, 1.0, 2.0)]
+    heard = [timed(text, at) for at, text in enumerate(again)]
+    assert " ".join(each.text for each in restored(timed("long 0.6 ago", 0), bits, heard, "en")) == wanted
+
+
+@needs_shared
+@pytest.mark.parametrize("take", [20, 33])
+def test_real_words_keep_their_repeats(take):
+    rows = read_rows(SHARED / "commands" / "manifest.csv")
+    text = "go go go left left stop"
+    files = {word: [each["file"] for each in rows if each["transcript"] == word][take] for word in text.split()}
+    sounds = {word: speech_only(read_audio(SHARED / "commands" / file, rate=RATE)) for word, file in files.items()}
+    samples = np.concatenate([np.pad(sounds[word].samples / sounds[word].rms, 2400) for word in text.split()])
+    assert plain(hearwhy.transcribe(0.05 * samples, rate=RATE, language="en")[0].text) == text
+
+
+@pytest.fixture
+def story(tmp_path):
+    (tmp_path / "corrected.cha").write_text(STORY, encoding="utf-8")
+    return save(tmp_path / "story.wav", spoken("the boy is falling", 4, "she is washing the dishes", 0.5))
+
+
+def test_discourse_is_measured_from_the_clinicians_chat_as_pylangacq_counts(story, tmp_path):
+    (row,) = hearwhy.measure(tmp_path / "corrected.cha", task="discourse")
+    (named,) = hearwhy.measure(story, task="discourse", transcript=tmp_path / "corrected.cha")
+    assert row.values == named.values and row.transcript_from == "chat"
+    assert row.values["mlu_words"] == parsed_chat(STORY).mluw(participant="PAR")[0] == 4.5
+    assert (row.values["fillers"], row.values["repetitions"], row.values["words"]) == (1, 2, 9)
+    assert row.values["mattr"] == pytest.approx(7 / 9, abs=1e-3)
+    assert row.values["words_per_min"] == pytest.approx(60 * 9 / row.values["duration_s"], abs=0.01)
+
+
+def test_our_transcript_is_corrected_as_a_textgrid_and_the_measures_follow(story, run, tmp_path):
+    assert run("assess", story, "--task", "discourse", "--language", "en", "--out", tmp_path / "visit")[0] == 0
+    (ours,) = read_json(tmp_path / "visit" / "findings.json")["recordings"][0]["measurements"]
+    assert ours["transcript_from"] == "recogniser" and len(ours["utterances"]) == 2
+    assert "uncorrected" in (tmp_path / "visit" / "note.txt").read_text("utf-8")
+    hearwhy.transcribe(story, tmp_path / "said", language="en")
+    grid = tmp_path / "said" / "textgrids" / "story.TextGrid"
+    grid.write_text(grid.read_text("utf-8").replace(" is ", " um is is ", 1), encoding="utf-8")
+    (row,) = hearwhy.measure(story, task="discourse", transcript=grid, language="en")
+    assert (row.transcript_from, row.values["fillers"], row.values["repetitions"]) == ("textgrid", 1, 1)
+    assert row.values["words"] == ours["values"]["words"]
