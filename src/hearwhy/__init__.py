@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hearwhy.commands.embedder import Embedder
     from hearwhy.commands.enhance import enhance
     from hearwhy.commands.explain import explain
+    from hearwhy.commands.export import export
     from hearwhy.commands.judge_narratives import evaluate
     from hearwhy.commands.measure import measure
     from hearwhy.commands.predict import predict
@@ -38,6 +39,7 @@ __all__ = [
     "enhance",
     "evaluate",
     "explain",
+    "export",
     "measure",
     "predict",
     "progress",

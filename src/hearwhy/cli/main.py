@@ -19,6 +19,7 @@ for command in (
     research.demo,
     research.study,
     research.score,
+    research.export,
     research.rerun,
     research.predict,
     research.explain,

@@ -160,6 +160,18 @@ def score(
     print(result)
 
 
+def export(
+    run: Run,
+    out: Folder,
+    width: Annotated[float, Option(metavar="MM", help="Of the figures. A journal's page has about 175.")] = 85,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a study's figures as SVG and PDF, and its tables as CSV and LaTeX."""
+    result = hearwhy.export(**locals())
+    warn(result.warnings)
+    print(result)
+
+
 def rerun(
     run: Run,
     out: Folder,

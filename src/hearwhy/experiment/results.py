@@ -1,7 +1,10 @@
 """What the Python functions return: the findings, where they were written, and a short form for a notebook."""
 
+from collections.abc import Sequence
+
 from pydantic import ConfigDict, Field
 
+from hearwhy.evaluation.comparison import Contender
 from hearwhy.evaluation.findings import AuditedScores, ComparisonFindings, ScoreFindings, StudyFindings
 from hearwhy.inference.explanation import ExplainFindings
 from hearwhy.narrative.comparison import comparison_finding
@@ -12,6 +15,7 @@ from hearwhy.report.notebook import WithModel, WithPage, WithReport
 from hearwhy.report.page import snippet
 from hearwhy.report.prediction_table import Predictions
 from hearwhy.report.terms import metric_terms
+from hearwhy.results.tables import Row
 
 
 def _by_class(findings: AuditedScores) -> str:
@@ -23,6 +27,18 @@ def _by_class(findings: AuditedScores) -> str:
 def _metric_rows(findings: AuditedScores) -> list[dict[str, object]]:
     terms = metric_terms(findings.outcome)
     return [{"metric": terms[name][0], **dict(each)} for name, each in findings.metrics.items()]
+
+
+def contender_rows(contenders: Sequence[Contender]) -> list[Row]:
+    """One for each recipe and metric, with its paired difference from the first recipe."""
+    rows = []
+    for recipe in contenders:
+        for name, estimate in recipe.metrics.items():
+            row: Row = {"recipe": recipe.name, "metric": name, **dict(estimate)}
+            if difference := recipe.difference.get(name):
+                row.update(difference=difference.value, difference_low=difference.low, difference_high=difference.high)
+            rows.append(row)
+    return rows
 
 
 class Study(WithModel, StudyFindings, frozen=True):
@@ -67,6 +83,9 @@ class Comparison(WithReport, ComparisonFindings, frozen=True):
 
     def told(self) -> list[str]:
         return [comparison_finding(self)]
+
+    def metric_rows(self) -> list[Row]:
+        return contender_rows(self.recipes)
 
     def _repr_html_(self) -> str:
         rows = []

@@ -1,4 +1,4 @@
-"""The figures of a study's report."""
+"""The figures of a study's report, which `export` draws too."""
 
 from collections.abc import Sequence
 
@@ -11,17 +11,16 @@ from hearwhy.evaluation.embedding_map import Colouring, EmbeddingMap
 from hearwhy.evaluation.findings import Learning
 from hearwhy.evaluation.relevance import CorpusRelevance
 from hearwhy.evaluation.scores import CURVE_GRID, Scores
-from hearwhy.report.drawing import BLUE, COLOURS, GREY, MARKERS, as_svg, line_style, shortened
+from hearwhy.report.drawing import BLUE, COLOURS, GREY, MARKERS, line_style, shortened
 
 MOST_LINES = 7
 UNIT = (-0.02, 1.02)
 
 
-@as_svg
 def curve(scores: Scores, outcome: Outcome, kind: str) -> Figure:
     """`kind` is "roc" or "pr". Two classes have one curve, the positive class's."""
     labels = {"roc": ("False-positive rate", "True-positive rate"), "pr": ("Recall", "Precision")}[kind]
-    figure, axes = _square(*labels)
+    figure, axes = square(*labels)
     shown = [each for each in scores.per_class if len(outcome.classes) > 2 or each.name == outcome.positive]
     curves = [getattr(each, kind) for each in shown]
     if kind == "roc":
@@ -33,19 +32,18 @@ def curve(scores: Scores, outcome: Outcome, kind: str) -> Figure:
     else:
         lines = [axes.plot(CURVE_GRID, values, **line_style(index))[0] for index, values in enumerate(curves)]
         names = [shortened(each.name) for each in shown]
-    axes.legend(lines, names, loc="lower right" if kind == "roc" else "best", fontsize=9)
+    axes.legend(lines, names, loc="lower right" if kind == "roc" else "best", fontsize="small")
     axes.set(xlim=UNIT, ylim=UNIT)
     return figure
 
 
-@as_svg
 def reliability(scores: Scores, outcome: Outcome) -> Figure:
     if outcome.is_number:
-        figure, axes = _square(f"Predicted {shortened(outcome.column)}", f"True {shortened(outcome.column)}")
+        figure, axes = square(f"Predicted {shortened(outcome.column)}", f"True {shortened(outcome.column)}")
     elif len(outcome.classes) == 2:
-        figure, axes = _square(f"Probability of {shortened(outcome.classes[1])}", "Share that truly is")
+        figure, axes = square(f"Probability of {shortened(outcome.classes[1])}", "Share that truly is")
     else:
-        figure, axes = _square("Probability of the chosen class", "Share that is right")
+        figure, axes = square("Probability of the chosen class", "Share that is right")
     bins = scores.reliability.bins
     said, was, low, high = np.array([[each.predicted, each.observed, each.low, each.high] for each in bins]).T
     limits = (min(low.min(), said.min()), max(high.max(), said.max())) if outcome.is_number else (0, 1)
@@ -54,7 +52,6 @@ def reliability(scores: Scores, outcome: Outcome) -> Figure:
     return figure
 
 
-@as_svg
 def relevance_by_band(relevance: CorpusRelevance) -> Figure:
     """Bands differ in width, so each is drawn per kHz: the area under a line is that class's relevance."""
     edges = np.array(relevance.band_edges_hz)
@@ -71,7 +68,8 @@ def relevance_by_band(relevance: CorpusRelevance) -> Figure:
         figure.colorbar(mesh, label=f"{unit} per kHz")
     else:
         figure = Figure(figsize=(8.4, 2.8))
-        axes = figure.add_axes((0.11, 0.17, 0.86, 0.79), ylabel=f"{unit} per kHz", xlim=(0, edges[-1]))
+        axes = figure.add_subplot(ylabel=f"{unit} per kHz", xlim=(0, edges[-1]))
+        figure.subplots_adjust(0.11, 0.17, 0.97, 0.96)
         axes.axhline(0, color=GREY, linewidth=0.8)
         lines = [
             axes.stairs(row, edges, baseline=None, linewidth=1.8, **line_style(i)) for i, row in enumerate(density)
@@ -81,7 +79,6 @@ def relevance_by_band(relevance: CorpusRelevance) -> Figure:
     return figure
 
 
-@as_svg
 def embedding_panel(found: EmbeddingMap, colouring: Colouring) -> Figure:
     figure = Figure(figsize=(3.3, 3.4))
     axes = figure.add_axes((0.03, 0.24, 0.94, 0.74))
@@ -115,7 +112,6 @@ def embedding_panel(found: EmbeddingMap, colouring: Colouring) -> Figure:
     return figure
 
 
-@as_svg
 def learning_curves(folds: Sequence[Learning], *, with_validation: bool) -> Figure:
     titles = {"training_loss": "Training loss"}
     if with_validation:
@@ -141,6 +137,7 @@ def learning_curves(folds: Sequence[Learning], *, with_validation: bool) -> Figu
     return figure
 
 
-def _square(across: str, up: str) -> tuple[Figure, Axes]:
+def square(across: str, up: str) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(3.3, 3.1))
-    return figure, figure.add_axes((0.18, 0.16, 0.79, 0.81), xlabel=across, ylabel=up)
+    figure.subplots_adjust(0.18, 0.16, 0.97, 0.97)
+    return figure, figure.add_subplot(xlabel=across, ylabel=up)

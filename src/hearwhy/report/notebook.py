@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from hearwhy.report.frames import data_frame
-from hearwhy.results.records import Notice, Record
+from hearwhy.results.records import Estimate, Notice, Record
 from hearwhy.results.tables import Row
 
 
@@ -28,6 +28,21 @@ class WithReport(Record, frozen=True):
 
     def told(self) -> list[str]:
         raise NotImplementedError
+
+    def to_frame(self) -> Any:
+        """The metrics as a pandas DataFrame, each with its 95% interval."""
+        return data_frame(self.metric_rows())
+
+    def metric_rows(self) -> list[Row]:
+        metrics: dict[str, Estimate] = self.metrics  # type: ignore[attr-defined]
+        return [{"metric": name, **dict(each)} for name, each in metrics.items()]
+
+    def tables(self) -> dict[str, Any]:
+        """The tables of `export` as pandas DataFrames, by name."""
+        from hearwhy.report.paper.files import paper_of
+
+        paper = paper_of(self, getattr(self, "studies", {}))  # type: ignore[arg-type]
+        return {table.name: data_frame(table.plain_rows()) for table in paper.tables}
 
     def __repr__(self) -> str:
         return "\n".join([*self.told(), f"Report: {self.folder / 'report.html'}"])

@@ -7,10 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from hearwhy.core.errors import InputError
+from hearwhy.evaluation.findings import ComparisonFindings, ScoreFindings, StudyFindings
 from hearwhy.evaluation.protocol.call import Call
+from hearwhy.evaluation.segmentation import SegmenterFindings
+from hearwhy.evaluation.word_errors import RecogniserFindings
+from hearwhy.report.paper.files import Findings
 from hearwhy.results.records import FORMAT
 
 RESULTS = "results.json"
+# By a key that only this kind has.
+KINDS: dict[str, type[Findings]] = {
+    "provenance": StudyFindings,
+    "is_unheard": ScoreFindings,
+    "recipes": ComparisonFindings,
+    "vocabulary": RecogniserFindings,
+    "syllables": SegmenterFindings,
+}
 
 
 def results_file(run: Any) -> Path:
@@ -32,7 +44,7 @@ def reading_results(file: Path) -> Iterator[dict[str, Any]]:
         yield stored
     except InputError:
         raise
-    except ValueError, LookupError, TypeError:
+    except ValueError, LookupError, TypeError, StopIteration:
         raise InputError(f"{file} is damaged, or is not the results of a study. Run the study again.") from None
 
 
@@ -41,3 +53,25 @@ def stored_call(file: Path) -> Call:
         if stored.get("call") is None:
             raise InputError(f"{file} does not record its call. Run `hearwhy study` with the same options instead.")
         return Call.model_validate(stored["call"])
+
+
+def stored_findings(file: Path) -> tuple[Findings, dict[str, Findings]]:
+    """With those of each recipe, if it is a comparison."""
+    with reading_results(file) as stored:
+        kind = next(kind for key, kind in KINDS.items() if key in stored)
+        found = kind.model_validate(_migrated(stored) if kind is StudyFindings else stored)
+    names = [each.name for each in found.recipes] if isinstance(found, ComparisonFindings) else []
+    return found, {name: stored_findings(results_file(file.parent / name))[0] for name in names}
+
+
+def _migrated(study: dict[str, Any]) -> dict[str, Any]:
+    """The first release had no decision among peers. What it kept too little of to tell a group's size is dropped."""
+    if "peer_metrics" in study:
+        return study
+    for scores in filter(None, (study, study["test"])):
+        scores.update(peer_metrics={}, peer_recordings=0, shows_peers=False)
+    study["stress"] = []
+    if audit := study["audit"]:
+        is_confounded = any(each["verdict"] == "confound" for each in audit["shortcuts"])
+        audit.update(verdict="confound" if is_confounded else "inconclusive", matched_on=[], subgroups=[])
+    return study
