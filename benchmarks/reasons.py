@@ -92,8 +92,13 @@ def strength_of(trait, size):
     return lambda samples, random: planting.PLANTS[trait][0](samples, size, random)
 
 
+def slow_and_breathy(below_db):
+    return lambda samples, random: planting.breathy(planting.sox(samples, "tempo -s 0.75"), below_db, random)
+
+
 OTHERS = {
-    "two": (lambda x, random: planting.breathy(planting.sox(x, "tempo -s 0.75"), 16, random), ("rate", "breathiness")),
+    "two": (slow_and_breathy(24), ("rate", "breathiness")),
+    "two-unequal": (slow_and_breathy(16), ("rate", "breathiness")),
     "hum": (lambda x, _: planting.hum(x, 15), ("background",)),
     "tone": (planting.tone, ()),
     "nothing": (lambda x, _: x, ()),

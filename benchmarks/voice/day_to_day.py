@@ -30,9 +30,9 @@ def sessions():
     return [pair for files in by_speaker.values() for pair in pairwise(files)]
 
 
-def halves():
-    """pvqd's vowels of 3 s or more, cut in two."""
-    vowels = [read_audio(Path(each["file"])) for each in manifest("pvqd") if each["task"] == "vowel"]
+def halves(corpus):
+    """Its vowels of 3 s or more, cut in two."""
+    vowels = [read_audio(Path(each["file"])) for each in manifest(corpus) if each.get("task", "vowel") == "vowel"]
     long = [each for each in vowels if each.duration >= 3]
     return [(each.crop(0, each.duration / 2), each.crop(each.duration / 2, each.duration)) for each in long]
 
@@ -68,7 +68,7 @@ def has_real_change(pair, task):
 
 
 if __name__ == "__main__":
-    cut = halves()
+    cut = halves("pvqd")
     between_days = spreads(sessions(), "speech", (*SPEECH, "duration_s"))
     pace = between_days.pop("duration_s")  # of one phrase, and so free of the errors of counting its syllables
     within_vowel = spreads(cut[PAIRS:], "vowel", VOWEL)
@@ -81,5 +81,9 @@ if __name__ == "__main__":
     if "write" in sys.argv:
         DAY_TO_DAY.write_text(as_toml(table), encoding="utf-8")
     header("Pairs of visits", "With any real change")
-    changed = sum(has_real_change(pair, "vowel") for pair in cut[:PAIRS])
-    row("The halves of other speakers' vowels", f"{changed} of {PAIRS}")
+    for corpus in ("pvqd", "voiced", "parkinson"):
+        pairs = halves(corpus)[:PAIRS]
+        row(
+            f"The halves of vowels from {corpus}",
+            f"{sum(has_real_change(pair, 'vowel') for pair in pairs)} of {len(pairs)}",
+        )

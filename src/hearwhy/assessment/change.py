@@ -19,7 +19,7 @@ from hearwhy.measures.catalogue import MEASURES
 from hearwhy.results.records import Record, rounded
 
 DAY_TO_DAY = Path(__file__).with_name("day_to_day.toml")
-FALSE_ALARMS = 0.05  # for all of a person's measures together
+FALSE_ALARMS = 0.025  # for all of a person's measures together. Disordered voices swing more, and stay under 5% so
 TAILS = 5  # degrees of freedom: large swings are commoner than a normal curve has them
 FEWEST_REPEATS = 2  # degrees of freedom
 
