@@ -1,7 +1,6 @@
-"""`transcribe` with no training: single words beside transformers' pipeline, word lists, naming and adaptation."""
+"""`transcribe` with no training: single words, word lists, naming and adaptation."""
 
 import sys
-import time
 from collections import defaultdict
 
 import numpy as np
@@ -66,38 +65,22 @@ def words():
     print(f"Noises with any word: {sum(bool(each.text) for each in hearwhy.transcribe(quiet))} of {len(quiet)}")
 
 
-def speed():
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-
-    rows, pipeline = ROWS[1::12], transformers.pipeline("automatic-speech-recognition", "openai/whisper-tiny")
-    runs = {
-        "hearwhy": lambda files: [each.text for each in hearwhy.transcribe(files, language="en")],
-        "pipeline": lambda files: [
-            pipeline(
-                soundfile.read(each, dtype="float32")[0],
-                generate_kwargs={"language": "en", "num_beams": 1, "max_new_tokens": 16},
-            )["text"]
-            for each in files
-        ],
-    }
-    header(f"{len(rows)} words", "Right", "ms for each")
-    for name, run in runs.items():
-        run([rows[0]["file"]])
-        start, texts = time.perf_counter(), run([each["file"] for each in rows])
-        row(name, right(texts, rows), f"{1000 * (time.perf_counter() - start) / len(rows):.0f}")
-
-
 def equal_error(true, false):
     bounds = np.sort(np.concatenate([true, false]))[:, None]
     return float(np.maximum((true < bounds).mean(axis=1), (false >= bounds).mean(axis=1)).min())
 
 
 def naming():
-    header("Naming", "Recordings", "Equal error", "Near misses only", "Right called wrong", "Wrong called right")
+    header(
+        "Naming",
+        "Recordings",
+        "Equal error",
+        "Near misses only",
+        "Right: called wrong, listen",
+        "Wrong: called right, listen",
+    )
     for name, change in AUGMENTATION_NAMES.items():
-        rows = changed(ROWS[1::5] if name == "as recorded" else ROWS[1::10], change)
+        rows = changed(ROWS[1::5] if name == "as recorded" else ROWS[1::20], change)
         wrong = [NEAR.get(e["label"]) or random.choice([w for w in WORDS if w != e["label"]]) for e in rows]
         asked = [
             {"file": each["file"], "target": target}
@@ -110,18 +93,24 @@ def naming():
         shares = (
             equal_error(true, false),
             equal_error(true[near], false[near]),
-            np.mean(true < 0.5),
-            np.mean(false >= 0.5),
         )
-        row(name, len(rows), *(f"{each:.1%}" for each in shares))
-    header("Simulated by eSpeak", "Called right")
+        of_true, of_false = np.reshape([each.naming.verdict for each in found], (-1, 2)).T
+        calls = (
+            f"{np.mean(said == bad):.1%}, {np.mean(said == 'listen'):.1%}"
+            for said, bad in ((of_true, "wrong"), (of_false, "right"))
+        )
+        row(name, len(rows), *(f"{each:.1%}" for each in shares), *calls)
+    header("Simulated by eSpeak", "Called right", "Listen")
     for at, kind in enumerate(("the target", "one phone wrong")):
         pairs = [(pair.split(":"), voice) for pair in SLIPS.split() for voice in ("", "+f3", "+m3")]
         sounds = [(say(pair[at], "en", voice).audio, pair[0]) for pair, voice in pairs]
         found = [
             hearwhy.transcribe(a.with_samples(np.pad(a.samples, 4000)), target=t, language="en")[0] for a, t in sounds
         ]
-        row(kind, f"{sum(each.naming.correct for each in found)} of {len(found)}")
+        row(
+            kind,
+            *(f"{sum(each.naming.verdict == said for each in found)} of {len(found)}" for said in ("right", "listen")),
+        )
 
 
 def enhancement():
@@ -157,5 +146,5 @@ def timing():
     print(f"\nMedian error of {len(errors)} word starts: {1000 * np.median(errors):.0f} ms")
 
 
-for part in sys.argv[1:] or ["words", "speed", "naming", "enhancement", "adaptation", "timing"]:
+for part in sys.argv[1:] or ["words", "naming", "enhancement", "adaptation", "timing"]:
     globals()[part]()

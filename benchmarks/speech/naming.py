@@ -18,6 +18,7 @@ VOICES = (
     "en/en_US/ljspeech/medium/en_US-ljspeech-medium",
     "en/en_GB/cori/high/en_GB-cori-high",
 )
+RIGHT = ("right", "second")
 # The target, what is said, and its score. [2] is a silence of 2 s. `second` is right after another attempt.
 ANSWERS = """
 fork | Fork. | right
@@ -91,7 +92,7 @@ def spoken(voice, text):
 
 def is_as_ruled(naming, wanted):
     """`listen` is as ruled only for a slip of one sound, which a recogniser may not hear."""
-    if wanted in ("right", "second"):
+    if wanted in RIGHT:
         return naming.verdict == "right" and naming.first_try == (wanted == "right")
     if wanted == "not right":
         return naming.verdict != "right"
@@ -110,12 +111,20 @@ def scored(name):
 
 
 if __name__ == "__main__":
-    for name in VOICES:
-        results = list(scored(name))
-        missed = [(answer, heard) for answer, heard in results if not is_as_ruled(heard.naming, answer[2])]
-        credited = sum(heard.naming.correct for answer, heard in results if answer[2] == "refused")
-        print(f"\nIn the synthetic voice {name}, {len(results) - len(missed)} of {len(results)} are scored as ruled.")
-        print(f"Guesses, denials and late answers that are credited: {credited}.")
-        header("Target", "Said", "By the rules", "Heard", "Scored", "Error", "p")
-        for answer, heard in missed:
-            row(*answer, heard.text, heard.naming.verdict, heard.naming.error_type, heard.naming.p_correct)
+    results = [each for name in VOICES for each in scored(name)]
+    missed = [(answer, heard) for answer, heard in results if not is_as_ruled(heard.naming, answer[2])]
+    contrary = [each for each in missed if each[1].naming.verdict == ("wrong" if each[0][2] in RIGHT else "right")]
+    doubted = sum(heard.naming.verdict == "listen" for _, heard in missed)
+    credited = sum(heard.naming.correct for answer, heard in results if answer[2] == "refused")
+    header("Synthetic answers", "As ruled", "Listen", "Another type", "Another verdict", "Refused ones credited")
+    row(
+        len(results),
+        len(results) - len(missed),
+        doubted,
+        len(missed) - doubted - len(contrary),
+        len(contrary),
+        credited,
+    )
+    header("Target", "Said", "By the rules", "Heard", "Scored", "Error")
+    for answer, heard in missed:
+        row(*answer, heard.text, heard.naming.verdict, heard.naming.error_type)

@@ -14,10 +14,14 @@ from hearwhy.core.recording import Utterance
 from hearwhy.model.batching import collate, embed
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.storage import load_model, save_model
+from hearwhy.networks.parts.decoder import write_greedily
+from hearwhy.networks.parts.dense import Dense
 from hearwhy.networks.parts.encoders import load_encoder
 from hearwhy.networks.parts.wav2vec import waveform
 from hearwhy.networks.pooled import PooledSpec
 from hearwhy.networks.pooled.network import PooledEncoder
+from hearwhy.parallel.resources import library_threads
+from hearwhy.recognition.whisper import Whisper
 from hearwhy.views.spectrogram import spectrogram
 
 CPU = torch.device("cpu")
@@ -66,6 +70,31 @@ def test_whisper_matches_transformers():
         assert torch.cosine_similarity(ours[layer][0], theirs[layer][0]).median() > 0.9999
 
 
+def test_whispers_decoder_matches_transformers():
+    theirs = transformers.WhisperForConditionalGeneration.from_pretrained(TINY)
+    decoder = Whisper(TINY, CPU).decoder
+    states = torch.randn(1, 40, theirs.config.d_model, generator=torch.Generator().manual_seed(0))
+    prompt = [50258, 50259, 50359, 50363]
+    with torch.no_grad():
+        memory = decoder.remember(states, torch.zeros(1, 40))
+        (written,) = write_greedily(decoder, memory, [prompt], end=-1, most=[6])
+        tokens = torch.tensor([prompt + written.tokens[:-1]])
+        scores = theirs(encoder_outputs=(states,), decoder_input_ids=tokens).logits[0, len(prompt) - 1 :]
+    best = scores.log_softmax(dim=-1).max(dim=-1)
+    assert written.tokens == best.indices.tolist()
+    np.testing.assert_allclose(written.log_probabilities, best.values, atol=1e-3)
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this build of torch has no oneDNN")
+def test_a_dense_layer_is_linear_and_reaches_onednn_on_one_thread():
+    layer = Dense(384, 32)
+    tokens = torch.randn(2, 40, 384)
+    with library_threads(1), torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        mixed = layer(tokens)
+    assert "aten::mkldnn_convolution" in {each.key for each in profile.key_averages()}
+    torch.testing.assert_close(mixed, torch.nn.functional.linear(tokens, layer.weight, layer.bias), atol=1e-4, rtol=0)
+
+
 def test_wav2vec_hears_the_waveform_again():
     view = spectrogram(phrase(hoarse=True), phase=True)
     sound = waveform(torch.tensor(view.values), torch.tensor(view.companions["phase"])).numpy()
@@ -80,7 +109,7 @@ def test_padding_changes_nothing_and_gradients_reach_the_spectrogram(checkpoint)
     np.testing.assert_allclose(list(embed(network, windows)), alone, atol=2e-3)
     inputs = collate(windows[0], CPU)
     (gradient,) = torch.autograd.grad(
-        network.embed(inputs | {"spectrogram": inputs["spectrogram"].requires_grad_()})[0, 0], inputs["spectrogram"]
+        network.embed(inputs | {"spectrogram": inputs["spectrogram"].requires_grad_()})[0, -1], inputs["spectrogram"]
     )
     assert gradient.isfinite().all() and gradient.abs().sum() > 0
 
@@ -94,6 +123,11 @@ def test_any_encoder_learns_and_scores_equally_after_saving(checkpoint, corpus, 
     if checkpoint in PRETRAINED:
         assert result.metrics["uar"].value > 0.85
     model = load_model(result.model, CPU)
+    trained_on = hearwhy.predict(result.model, corpus)  # random weights do not generalise, but their head must fit
+    assert (
+        np.mean([each.prediction == row["label"] for each, row in zip(trained_on, read_rows(corpus), strict=True)])
+        > 0.7
+    )
     save_model(model, tmp_path / "again")
     before, after = (
         each.predict([Utterance(phrase(999))]).scores for each in (model, load_model(tmp_path / "again", CPU))

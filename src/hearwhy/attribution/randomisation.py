@@ -2,7 +2,6 @@
 
 import copy
 
-import numpy as np
 import torch
 
 from hearwhy.core.audio import Array
@@ -23,11 +22,6 @@ def randomised(network: Network) -> Network:
 
 def rank_correlation(first: Array, second: Array) -> float:
     """The rank correlation of two maps' cells. A flat map is like no other."""
-    one = _ranks(first)
-    other = _ranks(second)
-    return float(np.corrcoef(one, other)[0, 1]) if one.std() and other.std() else 0.0
+    from scipy import stats  # slow to import, and only a contest needs it
 
-
-def _ranks(values: Array) -> Array:
-    _, step, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((counts.cumsum() - counts / 2)[step])
+    return float(stats.spearmanr(first.ravel(), second.ravel()).statistic) if first.std() and second.std() else 0.0

@@ -64,9 +64,13 @@ def score_naming(
         cue=_cue(recording),
     )
     if not response.answers:
+        # A lone word such as "oh" or "that" may be the target, misheard.
+        chance = _chance_at(in_time[0].start, attempts) if len(in_time) == 1 else 0.0
+        if chance >= LISTEN_FROM:
+            return replace(_with_chance(answered, chance), listen=True)
         confidence = rounded(fmean(each.confidence for each in in_time)) if in_time else None
         error: ErrorType = "description" if response.describes else "no-response"
-        return replace(answered, error_type=error, confidence=confidence, p_correct=0.0 if in_time else None)
+        return replace(answered, error_type=error, confidence=confidence, p_correct=chance if in_time else None)
 
     chance = _chance_at((final or response.answers[-1]).start, attempts)
     if final and final.is_target and not _is_guessing(response, target, language):
