@@ -92,6 +92,8 @@ def tiny_set(config, folder):
     views = []
     for number, label in enumerate(TRUTH):
         sound = phrase(number, hoarse=label).crop(0.1, 0.5 + 0.03 * number)
-        measures = np.array([number, np.nan if number == 2 else label], dtype=np.float32)
-        views.append(list(front_end.windows(sound, measures if config.reads_measures else None)))
+        measures = np.array([number, np.nan if number == 2 and config.reads_measures else label], dtype=np.float32)
+        views.append(
+            list(front_end.windows(sound, measures if config.reads_measures or config.feature_source else None))
+        )
     return TinySet(network, front_end, views)

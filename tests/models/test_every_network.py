@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 import torch
-from tiny_networks import CONFIGS, TRUTH, TWO, tiny_set
+from tiny_networks import CONFIGS, MEASURES, TRUTH, TWO, tiny_set
 
 from hearwhy.attribution.methods import METHODS, attribute, map_methods
 from hearwhy.attribution.probe import probing
@@ -15,6 +15,7 @@ from hearwhy.core.errors import InputError
 from hearwhy.model.batching import collate, embed, pad
 from hearwhy.model.card import Card, Limits
 from hearwhy.model.familiarity import Familiarity
+from hearwhy.model.feature_set import FeatureSet
 from hearwhy.model.model import Model
 from hearwhy.model.segmenter import SegmenterCard, load_segmenter
 from hearwhy.model.storage import load_model, save_folder, save_model
@@ -82,7 +83,7 @@ def test_its_config_says_what_it_can_do(name, tiny):
 
 
 @every("labels")
-def test_it_overfits_labels_and_neither_padding_nor_storage_changes_its_scores(tiny, tmp_path):
+def test_it_overfits_labels_and_neither_padding_nor_storage_changes_its_scores(name, tiny, tmp_path):
     network = tiny.network
     task = tiny.label_task(SETTINGS)
     if network.fits_head_only:
@@ -100,7 +101,9 @@ def test_it_overfits_labels_and_neither_padding_nor_storage_changes_its_scores(t
         np.testing.assert_allclose(embed_windows(network, task.validation_windows, 8), alone, atol=1e-3, rtol=1e-3)
 
     limits = Limits(plausible_from=(0.5, 0.5), unfamiliar_above=1)
-    card = Card(outcome=TWO, front_end=tiny.front_end, network=network.spec, limits=limits)
+    source = CASES[name].feature_source
+    features = FeatureSet(source=source, names=MEASURES) if source else None
+    card = Card(outcome=TWO, front_end=tiny.front_end, network=network.spec, limits=limits, features=features)
     save_model(Model(card, network, Familiarity(np.zeros(1), np.ones(1), np.zeros((1, 1)))), tmp_path / "model")
     loaded = load_model(tmp_path / "model", CPU).network
     inputs = collate(tiny.views[0], CPU)

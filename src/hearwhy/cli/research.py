@@ -34,6 +34,9 @@ Run = Annotated[Path, Argument(metavar="RUN", help="The folder of a study or a s
 Speakers = Annotated[
     Path | None, Option(metavar="TABLE", help="A row for each speaker, whose columns go to their recordings.")
 ]
+Features = Annotated[
+    Path | None, Option(metavar="TABLE", help="Your own features, with a row for each file or speaker.")
+]
 Where = Annotated[
     list[str] | None, Option(metavar="COLUMN=A,B", help="Use only these rows; != leaves them out. It can be repeated.")
 ]
@@ -64,6 +67,7 @@ def study(
     recipe: Annotated[list[str] | None, Option(metavar="NAME_OR_FILE", help="Repeat it to compare several.")] = None,
     test: Annotated[Path | None, Option(metavar="CORPUS", help="Other speakers to test the final model on.")] = None,
     speakers: Speakers = None,
+    features: Features = None,
     where: Where = None,
     keep: Keep = None,
     drop: Drop = None,
@@ -84,6 +88,9 @@ def study(
     repeats: Annotated[
         int | None, Option(metavar="N", help="How often to draw the folds.  [default: 5 if that is cheap, else 1]")
     ] = None,
+    combine_tasks: Annotated[
+        bool, Option("--combine-tasks", help="One decision for each person, from their tasks side by side.")
+    ] = False,
     seed: Seed = 0,
     speaker_pattern: SpeakerPattern = None,
     one_speaker_per_file: OneSpeakerPerFile = False,
@@ -136,6 +143,7 @@ def score(
     out: Folder,
     label: Annotated[str | None, Option(metavar="COLUMN", help="The truth.  [default: the model's, or label]")] = None,
     speakers: Speakers = None,
+    features: Features = None,
     where: Where = None,
     keep: Keep = None,
     drop: Drop = None,
@@ -180,6 +188,7 @@ def rerun(
     ] = None,
     test: Annotated[Path | None, Option(metavar="CORPUS", help="The same for the test corpus.")] = None,
     speakers: Annotated[Path | None, Option(metavar="TABLE", help="The same for the sheet of speakers.")] = None,
+    features: Annotated[Path | None, Option(metavar="TABLE", help="The same for the features.")] = None,
     allow_changes: Annotated[
         bool, Option("--allow-changes", help="Go on if the corpus or a checkpoint has changed.")
     ] = False,
@@ -223,6 +232,7 @@ def predict(
     model: Model,
     inputs: Inputs,
     out: Table,
+    features: Features = None,
     task: Task = None,
     sex: Sex = None,
     age: Age = None,

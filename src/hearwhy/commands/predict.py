@@ -1,11 +1,12 @@
 """`predict`: a saved model's decision on new recordings."""
 
-from hearwhy.core.arguments import PathLike, takes_paths
+from hearwhy.core.arguments import Frame, PathLike, takes_paths
 from hearwhy.data.files_read import files_read
 from hearwhy.data.inputs import Inputs, read_inputs
 from hearwhy.data.known_columns import cell_notices
+from hearwhy.data.table import table_source
 from hearwhy.inference.cautions import model_cautions
-from hearwhy.inference.saved_model import ModelSource, described, open_model
+from hearwhy.inference.saved_model import ModelSource, described, open_any_model
 from hearwhy.inference.vote import votes
 from hearwhy.parallel.resources import quiet_numpy, using
 from hearwhy.report.manifest_columns import with_manifest_columns
@@ -14,12 +15,13 @@ from hearwhy.results.progress_bar import tracked
 from hearwhy.results.tables import optional_table, write_table
 
 
-@takes_paths("model", "inputs", "out")
+@takes_paths("model", "inputs", "out", "features")
 def predict(
     model: ModelSource,
     inputs: Inputs,
     out: PathLike | None = None,
     *,
+    features: PathLike | Frame | None = None,
     task: str | None = None,
     sex: str | None = None,
     age: float | None = None,
@@ -34,18 +36,25 @@ def predict(
     """A prediction and a status for each recording, also written to the table `out` if one is given.
 
     `inputs` are audio files, folders, manifests, a DataFrame, or arrays at `rate`. `model` is a study, or its or its
-    model's folder.
+    model's folder. A model of a table's features needs `features`, and one of combined tasks gives a row for each
+    person.
     """
-    saved = open_model(model, device)
+    saved = open_any_model(model, device)
     recordings = described(read_inputs(inputs, rate=rate, channel=channel, sheet=sheet), task, sex, age)
+    recordings = saved.with_features(recordings, None if features is None else table_source(features))
     saved.require_readable(recordings, task)
     card = saved.model.card
     with (
         using(jobs, cluster),
         quiet_numpy(),
-        optional_table(out, PREDICTION_TABLE, overwrite=overwrite, inputs=files_read([inputs])) as path,
+        optional_table(out, PREDICTION_TABLE, overwrite=overwrite, inputs=files_read([inputs, features])) as path,
     ):
-        said = list(tracked(saved.predictions(recordings), "Predicting", len(recordings)))
+        if card.tasks:
+            from hearwhy.experiment.combined.predicting import predict_people  # it brings in much that others skip
+
+            recordings, said = predict_people(saved, recordings)
+        else:
+            said = list(tracked(saved.predictions(recordings), "Predicting", len(recordings)))
         rows = prediction_rows(card.outcome, said)
         if card.vote and any(each.speaker for each in recordings):
             people = [each.visit if each.speaker else None for each in recordings]

@@ -12,7 +12,7 @@ from hearwhy.experiment.reuse.stored import results_file, stored_call
 from hearwhy.report.notebook import WithReport
 
 
-@takes_paths("run", "out", "corpus", "test", "speakers")
+@takes_paths("run", "out", "corpus", "test", "speakers", "features")
 def rerun(
     run: PathLike | WithReport,
     out: PathLike,
@@ -20,6 +20,7 @@ def rerun(
     corpus: PathLike | Frame | None = None,
     test: PathLike | Frame | None = None,
     speakers: PathLike | Frame | None = None,
+    features: PathLike | Frame | None = None,
     allow_changes: bool = False,
     device: str = "auto",
     jobs: int | None = None,
@@ -31,7 +32,7 @@ def rerun(
     Args:
         run: The result, its folder, or its results.json.
         out: Another folder, for the new results.
-        corpus: Where the corpus lies now, if it has moved. So too `test` and `speakers`.
+        corpus: Where the corpus lies now, if it has moved. So too `test`, `speakers` and `features`.
         allow_changes: Whether to go on if the corpus or a checkpoint is no longer the same.
 
     Example:
@@ -42,7 +43,7 @@ def rerun(
         raise InputError(f"{out} holds the results that are to be repeated. Choose another --out.")
     call = stored_call(file)
     arguments = dict(call.options, out=out, device=device, jobs=jobs, cluster=cluster, overwrite=overwrite)
-    moved = {"corpus": corpus, "test": test, "speakers": speakers}
+    moved = {"corpus": corpus, "test": test, "speakers": speakers, "features": features}
     arguments.update({name: given for name, given in moved.items() if given is not None})
     if call.command == "score":
         return run_score(ScoreOptions.checked(arguments), None if allow_changes else call)

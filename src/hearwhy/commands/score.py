@@ -9,7 +9,7 @@ from hearwhy.experiment.reuse.scoring import run_score
 from hearwhy.inference.saved_model import HasModel
 
 
-@takes_paths("model", "corpus", "out", "speakers")
+@takes_paths("model", "corpus", "out", "speakers", "features")
 def score(
     model: PathLike | HasModel,
     corpus: PathLike | Frame,
@@ -17,6 +17,7 @@ def score(
     *,
     label: str | None = None,
     speakers: PathLike | Frame | None = None,
+    features: PathLike | Frame | None = None,
     where: str | Sequence[str] | Mapping[str, Names] = (),
     keep: Names = (),
     drop: Names = (),

@@ -7,7 +7,7 @@ from hearwhy.experiment.flow import StudyResult, run_study
 from hearwhy.experiment.options import StudyOptions
 
 
-@takes_paths("corpus", "out", "recipe", "test", "encoder", "intelligibility", "init", "noise", "speakers")
+@takes_paths("corpus", "out", "recipe", "test", "encoder", "intelligibility", "init", "noise", "speakers", "features")
 def study(
     corpus: PathLike | Frame,
     out: PathLike,
@@ -16,6 +16,7 @@ def study(
     recipe: PathLike | Sequence[PathLike] | None = None,
     test: PathLike | Frame | None = None,
     speakers: PathLike | Frame | None = None,
+    features: PathLike | Frame | None = None,
     where: str | Sequence[str] | Mapping[str, Names] = (),
     keep: Names = (),
     drop: Names = (),
@@ -26,6 +27,7 @@ def study(
     folds: int | str = 5,
     folds_by: str | None = None,
     repeats: int | None = None,
+    combine_tasks: bool = False,
     seed: int = 0,
     speaker_pattern: str | None = None,
     one_speaker_per_file: bool = False,
@@ -63,6 +65,7 @@ def study(
         recipe: A built-in recipe's name or a TOML file. Several share the folds, and are compared.
         test: A corpus of other speakers, on which the final model is scored too.
         speakers: A table with a row for each speaker, whose columns are given to their recordings.
+        features: A table of your own features, by `file` or `speaker`. Its recipe joins those that are named.
         where: Conditions that a row must meet, such as `"task=pa,ta"`, `"site!=A"` or `{"task": ["pa", "ta"]}`.
         keep: The only classes to use.
         drop: Classes to leave out.
@@ -73,6 +76,7 @@ def study(
         folds: How many folds the speakers are split into, or `"loso"` to leave out one speaker at a time.
         folds_by: A column whose values are left out in turn, such as sites or given folds.
         repeats: How often the folds are drawn. Without it, 5 for a small study that is fitted in one step, else 1.
+        combine_tasks: Whether to make one decision for each person, from their tasks side by side.
         seed: Decides the folds, the resamples and the first weights.
         speaker_pattern: A regular expression that finds the speaker in a file's name, such as `^([^_]+)_`.
         one_speaker_per_file: Declares that nobody was recorded twice, for a corpus that names no speakers.

@@ -51,6 +51,7 @@ class Recording:
     simulated: bool = False
     put_back: bool = False  # the user wants it to count, though it was judged unfit
     columns: Mapping[str, str] = field(default_factory=dict)
+    features: tuple[float, ...] = ()  # its row of a table of features
     unread: tuple[UnreadCell, ...] = ()
     refusal: str = ""  # why the samples that were given cannot be used
 

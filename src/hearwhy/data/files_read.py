@@ -32,7 +32,7 @@ def corpus_digest(corpus: Corpus) -> str:
         files = [of_file(path) for path in files_read([], [each])]
         cells = sorted((name, cell) for name, cell in each.columns.items() if name != "textgrid")
         speaker = "" if each.speaker == each.file else each.speaker
-        whole.update(json.dumps([files, speaker, each.start, each.end, each.channel, cells]).encode())
+        whole.update(json.dumps([files, speaker, each.start, each.end, each.channel, cells, each.features]).encode())
     return whole.hexdigest()
 
 

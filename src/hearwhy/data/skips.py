@@ -14,6 +14,8 @@ SKIP_REASONS = {
     "no-speaker": "no speaker named",
     "no-split": "not marked as train, dev or test",
     "no-fold": "nothing in the column that names the folds",
+    "no-features": "not in the table of features",
+    "missing-task": "its speaker lacks one of the tasks that are combined",
     "no-file": "no file named",
     "chat": "a line of CHAT is malformed, or has no time marks",
     "no-transcript": "among CHAT files, but with none of its own",

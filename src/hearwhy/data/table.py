@@ -57,6 +57,10 @@ def is_frame(given: object) -> bool:
     return pandas is not None and isinstance(given, pandas.DataFrame)
 
 
+def table_source(given: Any) -> TableSource:
+    return frame_text(given) if is_frame(given) else Path(given)
+
+
 def frame_text(frame: Any) -> FrameText:
     """A named index counts as columns, as in the tables of openSMILE and audformat."""
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]

@@ -13,7 +13,7 @@ from hearwhy.evaluation.chance import ChanceTest
 from hearwhy.evaluation.comparison import Contender
 from hearwhy.evaluation.corpus_summary import CorpusSummary
 from hearwhy.evaluation.embedding_map import EmbeddingMap
-from hearwhy.evaluation.measure_relevance import CorpusMeasures
+from hearwhy.evaluation.measure_relevance import CorpusMeasures, InputEffect
 from hearwhy.evaluation.method_benchmark import Contest
 from hearwhy.evaluation.protocol.call import Call
 from hearwhy.evaluation.protocol.folds import FoldScheme, FoldScores
@@ -43,6 +43,8 @@ class Provenance(Record, frozen=True):
     depths: list[int]
     measures: list[str]
     tasks: list[str]
+    features: int = 0
+    combined_tasks: tuple[str, ...] = ()
     started_from: str | None
     inner_loss: float
     folds: int
@@ -120,8 +122,14 @@ class StudyFindings(AuditedScores, StudyReasons, frozen=True):
     contest: Contest | None
     relevance: CorpusRelevance | None
     measure_relevance: CorpusMeasures | None
+    input_effects: list[InputEffect] = Field(default_factory=list)
     embedding_map: EmbeddingMap | None
     provenance: Provenance
+
+    @property
+    def is_explained(self) -> bool:
+        """Whether single recordings were, which the inputs of some models do not allow."""
+        return not self.provenance.features and not self.provenance.combined_tasks
 
 
 class ScoreFindings(AuditedScores, frozen=True):

@@ -1,14 +1,22 @@
 """What each clinical measure adds to a model's decisions, across a corpus."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
+import torch
 
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
 from hearwhy.inference.measure_evidence import MeasureEvidence
+from hearwhy.model.model import Model
+from hearwhy.networks.parts.measured import MeasureNetwork
 from hearwhy.results.anonymity import SMALLEST_GROUP
 from hearwhy.results.records import Record, rounded
+from hearwhy.training.splits import Splits
+
+MOST_INPUTS = 400  # among more, as in an embedding, no single one means anything
+MOST_TOLD = 15
 
 
 class MeasureSummary(Record, frozen=True):
@@ -27,6 +35,31 @@ class CorpusMeasures(Record, frozen=True):
     about: str | None
     measures: list[MeasureSummary]
     branches: dict[str, float]
+
+
+class InputEffect(Record, frozen=True):
+    """How far a decision moves, on average, when this input is given its typical value: in log odds, or label units."""
+
+    name: str
+    size: float
+
+
+@torch.no_grad()
+def input_effects(splits: Splits, models: Sequence[Model], vectors: Array, names: Sequence[str]) -> list[InputEffect]:
+    """For models of one row of numbers, each on the rows that it has not heard. The strongest come first."""
+    if len(names) > MOST_INPUTS:
+        return []
+    sizes = np.zeros(len(names))
+    for model, (_, tested) in zip(models, splits.train_test, strict=True):
+        network = cast(MeasureNetwork, model.network)
+        is_replaced = torch.eye(len(names), dtype=torch.bool, device=network.device)
+        for row in torch.tensor(vectors[tested], device=network.device):
+            versions = torch.vstack([row, torch.where(is_replaced, network.measure_scale.typical, row)])
+            outputs = network({"measures": versions[..., None]}).cpu().numpy()
+            changes = outputs[1:] - outputs[0]
+            sizes += np.abs(changes[:, 0]) if splits.outcome.is_number else np.ptp(changes, axis=1)
+    strongest = np.argsort(-sizes, kind="stable")[:MOST_TOLD]
+    return [InputEffect(name=names[at], size=rounded(sizes[at] / len(vectors))) for at in strongest]
 
 
 def corpus_measures(outcome: Outcome, evidence: Sequence[MeasureEvidence]) -> CorpusMeasures | None:

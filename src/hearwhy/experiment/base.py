@@ -44,7 +44,7 @@ class StudyData:
     @property
     def clips(self) -> list[Clip]:
         """Those of the test corpus too."""
-        return [clip for cohort in self.cohorts for clip in cohort.clips]
+        return [clip for cohort in self.cohorts for clip in cohort.sounds]
 
     @property
     def skipped(self) -> list[Skipped]:

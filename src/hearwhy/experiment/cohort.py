@@ -11,6 +11,7 @@ from hearwhy.core.audio import Array
 from hearwhy.core.errors import InputError, UnusableAudio, listed
 from hearwhy.core.outcome import Outcome
 from hearwhy.core.recording import Corpus
+from hearwhy.data.leaks import find_duplicates
 from hearwhy.data.prepare import Clip
 from hearwhy.data.speakers import one_name_for_lookalikes
 from hearwhy.evaluation.corpus_summary import CorpusSummary, summarise_corpus
@@ -42,6 +43,15 @@ class Cohort:
     def people(self) -> list[tuple[object, ...]]:
         """Equal for the recordings that are voted on together: of one speaker, occasion and label."""
         return [(*each.visit, label) for each, label in zip(self.corpus, self.truth.tolist(), strict=True)]
+
+    @property
+    def sounds(self) -> list[Clip]:
+        """Every recording's own clip, even where a row stands for several."""
+        return self.clips
+
+    def duplicates(self) -> list[tuple[int, int]]:
+        """The pairs of rows that hold the same sound."""
+        return find_duplicates(self.clips)
 
     @property
     def summary(self) -> CorpusSummary:

@@ -27,7 +27,8 @@ def write_cases(validations: Mapping[str, CrossValidation], context: StudyContex
     letters = {name: cases(context.splits, baseline, validations[name].decisions.predicted) for name in others}
     write_csv(stage / "cases.csv", _case_rows(validations, context, letters))
     second = others[0]
-    write_files(stage, {"examples.html": _examples_page(validations, context, first, second, letters[second])})
+    if validations[first].findings.is_explained and validations[second].findings.is_explained:
+        write_files(stage, {"examples.html": _examples_page(validations, context, first, second, letters[second])})
     return [
         CaseCounts(first=first, second=name, recordings={letter: int((found == letter).sum()) for letter in CASES})
         for name, found in letters.items()

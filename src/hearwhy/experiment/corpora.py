@@ -1,17 +1,18 @@
 """A study's corpora, cut to the rows that it can learn from. This needs neither their audio nor torch."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from hearwhy.align.transcripts import with_transcripts
-from hearwhy.core.errors import InputError, UnusableAudio
+from hearwhy.core.errors import InputError, UnusableAudio, listed
 from hearwhy.core.outcome import Outcome
 from hearwhy.core.recording import Corpus, Recording
 from hearwhy.core.tier import Tier
 from hearwhy.core.words import plain
 from hearwhy.data.columns import CANONICAL, find_column, plain_name
 from hearwhy.data.corpus import read_corpus
+from hearwhy.data.joins.feature_table import NOT_IN_TABLE, FeatureTable
 from hearwhy.data.joins.speaker_sheet import SpeakerSheet
 from hearwhy.data.known_columns import require_ages, require_measurable
 from hearwhy.data.labels import find_outcome, labelled, usual_label
@@ -114,6 +115,7 @@ class StudyCorpora:
     restates: list[str]
     split: str | None
     folds_by: str | None
+    features: tuple[str, ...]
     sides: str
     notices: list[Notice]
 
@@ -140,6 +142,12 @@ def read_corpora(options: StudyOptions, recipe: Recipe) -> StudyCorpora:
         training = training.without(None if cell else fault for cell in training.column(folds_by))
     truth = GROUND_TRUTHS[recipe.network.study](training, test, options, recipe)
     training = truth.with_language(truth.usable_rows(training))
+    features: tuple[str, ...] = ()
+    if options.features is not None:
+        table = FeatureTable.read(options.features, but=[*training.column_names, *filter(None, [split])])
+        training, test = _with_features(table, training, test)
+        features = table.names
+        notices += _label_copies(table.names, training, truth.outcome)
     _require_enough_speakers(training, truth.outcome, options.drawn_folds)
     if test is not None:
         require_other_speakers(training, test, sides)
@@ -158,6 +166,7 @@ def read_corpora(options: StudyOptions, recipe: Recipe) -> StudyCorpora:
         restates=other_columns(options.restates, training, truth.column),
         split=split,
         folds_by=folds_by,
+        features=features,
         sides=sides,
         notices=notices,
     )
@@ -173,6 +182,29 @@ def described_rows(corpora: list[Corpus], options: CorpusOptions) -> tuple[list[
         notices = [notice for _, own in joined for notice in own]
     conditions = [Condition.parse(text, corpora) for text in options.where]
     return [rows_where(corpus, conditions) for corpus in corpora], notices
+
+
+def _with_features(table: FeatureTable, training: Corpus, test: Corpus | None) -> tuple[Corpus, Corpus | None]:
+    """A row without features is left out for all recipes, so that they can be compared."""
+    joined = table.joined([*training, *(test or ())])
+
+    def having(corpus: Corpus, recordings: Sequence[Recording]) -> Corpus:
+        faults = (None if each.features else ("no-features", NOT_IN_TABLE) for each in recordings)
+        return replace(corpus, recordings=tuple(recordings)).without(faults)
+
+    return having(training, joined[: len(training)]), having(test, joined[len(training) :]) if test else test
+
+
+def _label_copies(names: Sequence[str], corpus: Corpus, outcome: Outcome) -> list[Notice]:
+    truth = outcome.encode(corpus.column(outcome.column)).tolist()
+    copies = []
+    for name, values in zip(names, zip(*(each.features for each in corpus), strict=True), strict=True):
+        pairs = set(zip(values, truth, strict=True))
+        is_recoded = not outcome.is_number and len(set(values)) == len(pairs) == len(set(truth))
+        if is_recoded or list(values) == truth:
+            copies.append(f"'{name}'")
+    message = f"The feature {listed(copies)} is the label in other numbers, so the score says nothing. Remove it."
+    return [Notice(code="feature-is-label", message=message)] if copies else []
 
 
 def _folds_column(corpus: Corpus, named: str | None) -> str | None:
@@ -192,8 +224,10 @@ def _is_blind(test: Corpus, column: str) -> bool:
     return bool(column) and all(cell in ("", "?") for cell in test.column(column))
 
 
-def require_cells(corpora: StudyCorpora, options: StudyOptions, recipes: Iterable[Recipe]) -> None:
+def require_cells(corpora: StudyCorpora, options: StudyOptions, recipes: Collection[Recipe]) -> None:
     """The cells that this study depends on must be understood. Of the others it only warns."""
+    if not corpora.features and any(recipe.network.feature_source == "table" for recipe in recipes):
+        raise InputError("A recipe of this study reads a table of features. Name it with --features.")
     if options.measures or any(recipe.network.reads_measures for recipe in recipes):
         require_measurable([*corpora.training, *(corpora.test or ())], options.task)
     is_audited = options.audit and corpora.outcome != ONE_CLASS and corpora.column != "age"

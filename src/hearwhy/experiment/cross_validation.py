@@ -1,7 +1,7 @@
 """One recipe through a study: fitted, scored, audited, stressed and explained."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +15,7 @@ from hearwhy.evaluation.comparison import compare
 from hearwhy.evaluation.cues import Cue, joint_features
 from hearwhy.evaluation.embedding_map import EmbeddingMap, map_embeddings
 from hearwhy.evaluation.findings import StudyFindings, TestScores
+from hearwhy.evaluation.method_benchmark import Contest
 from hearwhy.evaluation.protocol.folds import score_folds
 from hearwhy.evaluation.protocol.repeats import Repeats, score_repeats
 from hearwhy.evaluation.scores import score, score_repeated
@@ -22,19 +23,21 @@ from hearwhy.evaluation.stress import Stress, stress_notices, stress_parts, stre
 from hearwhy.evaluation.subgroups import subgroup_notices
 from hearwhy.evaluation.vote_scores import score_votes
 from hearwhy.experiment.cohort import Cohort
+from hearwhy.experiment.combined.cohorts import cohort_learner, decide, effects_of_inputs
 from hearwhy.experiment.context import StudyContext
-from hearwhy.experiment.learners import decide, learner_for
 from hearwhy.experiment.pipelines import Pipeline
 from hearwhy.experiment.provenance import learning, provenance
 from hearwhy.experiment.study_card import with_study
 from hearwhy.experiment.study_cases import study_cases
-from hearwhy.experiment.study_explanations import explain_study, hold_contest
+from hearwhy.experiment.study_explanations import StudyExplanations, explain_study, hold_contest
 from hearwhy.experiment.study_reasons import study_reasons, surroundings_notices, with_typicals
 from hearwhy.inference.case_book import Case
 from hearwhy.inference.explanation import Explained
 from hearwhy.inference.prediction import Prediction, predictions
 from hearwhy.model.batching import spread_for
 from hearwhy.model.model import Decisions, Model
+from hearwhy.reasons.shares import StudyReasons
+from hearwhy.recipe.schema import Recipe
 from hearwhy.results.progress_bar import tracked
 from hearwhy.training.folds import fold_names, speaker_groups
 from hearwhy.training.learner import Fitted, Learner
@@ -64,11 +67,22 @@ class CrossValidation:
         return self.repeats.decisions
 
 
+@dataclass(frozen=True, eq=False)
+class _Explained:
+    """The models have taken on the method that won, and the traits' typical values."""
+
+    model: Model
+    fold_models: list[Model]
+    contest: Contest | None = None
+    reasons: StudyReasons = field(default_factory=StudyReasons)
+    recordings: StudyExplanations = field(default_factory=lambda: StudyExplanations(None, None, []))
+
+
 def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation:
     cohort = context.cohort
     splits = context.splits
     recipe = pipeline.recipe
-    learner = learner_for(pipeline, splits.outcome, cohort.clips, splits.seed)
+    learner = cohort_learner(pipeline, cohort, splits.seed)
     confounds = partial(joint_features, context.balance) if context.balance else None
     final, *fits = _fit(learner, splits, context.training_rows, confounds)
     model = _named(final.model, pipeline, context)
@@ -86,24 +100,21 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
         audited = audit(splits, decisions, scores.headline, context.trials)
         embedding_map = _embedding_map(learner, splits, model, fold_models, _colourings(audited, context.trials))
 
-    # What is explained is the first repeat's models, so it goes by their own decisions.
-    own = repeats.singles[0]
-    contest = hold_contest(context, fold_models, own, recipe.contest)
-    method = contest.winner if contest else recipe.method
-    card = model.card.model_copy(update={"method": method})
-    model = replace(model, card=card)
-    reasons, typicals = study_reasons(context, fold_models, own, beats_chance=chance.beaten)
-    model = with_typicals(model, typicals)
-    fold_models = [with_typicals(each, typicals) for each in fold_models]
-    stress = _stress(context, fold_models)
-    # A model that guesses has no reasons, so its examples claim none.
-    explaining = context if chance.beaten else replace(context, reasons=False)
-    explained = explain_study(explaining, fold_models, own, list(predictions(model.card, cohort.clips, own)), method)
+    explained = _Explained(model, fold_models)
+    effects = []
+    if model.card.is_explainable:
+        explained = _explained(context, recipe, model, fold_models, repeats.singles[0], beats_chance=chance.beaten)
+    else:
+        effects = effects_of_inputs(pipeline, cohort, splits, fold_models)
+    model = explained.model
+    fold_models = explained.fold_models
+    hears_each = not pipeline.tasks and recipe.network.feature_source != "table"
+    stress = _stress(context, fold_models) if hears_each else []
 
     test_scores = None
     test_predictions: list[Prediction] = []
     if context.test:
-        test_scores, test_predictions = _held_out(model, context.test, decide(model, context.test.clips), splits.seed)
+        test_scores, test_predictions = _held_out(model, context.test, decide(model, context.test), splits.seed)
     dev_scores = None
     dev_predictions: list[Prediction] = []
     if context.is_dev.any():
@@ -118,13 +129,13 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
     if audited:
         warnings += subgroup_notices(audited.weak, splits.outcome)
         warnings += confound_notices(audited, splits, scores.headline)
-    warnings += surroundings_notices(reasons)
+    warnings += surroundings_notices(explained.reasons)
     warnings += [*balance_notices(unbalanced), *stress_notices(stress), *context.notices]
 
     by = context.scheme.by
     findings = StudyFindings(
         **dict(scores),
-        **dict(reasons),
+        **dict(explained.reasons),
         outcome=splits.outcome,
         simulated=model.card.simulated or context.simulated,
         warnings=warnings,
@@ -140,16 +151,20 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
         balance=_balance(learner, context, repeats, unbalanced) if context.balance else None,
         vote=score_votes(splits, decisions.scores, cohort.people) if recipe.vote else None,
         learning=learning([fit.curves for fit in fits], splits, recipe),
-        contest=contest,
-        relevance=explained.relevance,
-        measure_relevance=explained.measures,
+        contest=explained.contest,
+        relevance=explained.recordings.relevance,
+        measure_relevance=explained.recordings.measures,
+        input_effects=effects,
         embedding_map=embedding_map,
         corpus=cohort.summary,
         skipped=context.skipped,
         provenance=provenance(pipeline, context, fits, model),
         call=context.call,
     )
-    embeddings = learner.embeddings(model, np.arange(len(cohort.clips)))
+    cases = []
+    if model.card.is_explainable:
+        embeddings = learner.embeddings(model, np.arange(len(cohort.clips)))
+        cases = study_cases(cohort, model, embeddings, context.measured_task)
     return CrossValidation(
         context=context,
         findings=findings,
@@ -159,9 +174,25 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
         predictions=predicted,
         test_predictions=test_predictions,
         dev_predictions=dev_predictions,
-        examples=explained.examples,
-        cases=study_cases(cohort, model, embeddings, context.measured_task),
+        examples=explained.recordings.examples,
+        cases=cases,
     )
+
+
+def _explained(
+    context: StudyContext, recipe: Recipe, model: Model, fold_models: list[Model], own: Decisions, *, beats_chance: bool
+) -> _Explained:
+    """The folds' models are those of the first repeat, so it goes by their `own` decisions."""
+    contest = hold_contest(context, fold_models, own, recipe.contest)
+    method = contest.winner if contest else recipe.method
+    model = replace(model, card=model.card.model_copy(update={"method": method}))
+    reasons, typicals = study_reasons(context, fold_models, own, beats_chance=beats_chance)
+    fold_models = [with_typicals(each, typicals) for each in fold_models]
+    # A model that guesses has no reasons, so its examples claim none.
+    explaining = context if beats_chance else replace(context, reasons=False)
+    said = list(predictions(model.card, context.cohort.clips, own))
+    recordings = explain_study(explaining, fold_models, own, said, method)
+    return _Explained(with_typicals(model, typicals), fold_models, contest, reasons, recordings)
 
 
 def _fit(learner: Learner, splits: Splits, parts: Sequence[Array], confounds: Confounds | None) -> list[Fitted]:
@@ -189,7 +220,9 @@ def _named(model: Model, pipeline: Pipeline, context: StudyContext) -> Model:
         simulated |= pipeline.rater.card.simulated
     about = {
         "recipe": pipeline.name,
-        "vote": pipeline.recipe.vote and not model.card.outcome.is_number,
+        "vote": pipeline.recipe.vote and not model.card.outcome.is_number and not pipeline.tasks,
+        "features": pipeline.features,
+        "tasks": pipeline.tasks,
         "has_rater": pipeline.rater is not None,
         "simulated": simulated,
     }

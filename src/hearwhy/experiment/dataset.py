@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib.metadata import version
 from itertools import chain, islice
 
 import numpy as np
@@ -15,9 +16,11 @@ from hearwhy.data.prepare import Clip
 from hearwhy.model.batching import batch_frames, embed, spread_for
 from hearwhy.model.cache import ArrayCache, content_key
 from hearwhy.model.cache_space import cache_folder
+from hearwhy.model.feature_set import FeatureSet
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.model import Model
 from hearwhy.networks.pooled.network import PooledEncoder
+from hearwhy.parallel.pacing import parts
 from hearwhy.parallel.workers import in_processes
 from hearwhy.results.progress_bar import tracked
 from hearwhy.training.augmented_examples import AugmentedExample, augmented_sound
@@ -90,6 +93,19 @@ class Dataset:
             cache_folder("measures") / content_key(self.front_end.measures, self.front_end.method, rater_key)
         )
         return np.array(list(tracked(cache.each(keys, measure), "Measuring", len(keys))))
+
+    def features(self, features: FeatureSet) -> Array:
+        """Of the clips alone."""
+        if features.source == "table":
+            return np.array([clip.recording.features for clip in self.clips], dtype=np.float32)
+
+        def extract(rows: Sequence[int]) -> Iterator[Array]:
+            for block in parts(rows, AT_ONCE):
+                yield from features.of([self.clips[row].utterance() for row in block])
+
+        cache = ArrayCache(cache_folder("measures") / content_key(features, version("opensmile")))
+        keys = [clip.key for clip in self.clips]
+        return np.array(list(tracked(cache.each(keys, extract), "Extracting features", len(keys))))
 
     def _by_length(self) -> list[int]:
         """The clips' rows, then the augmented examples', so that what is batched together needs little padding."""

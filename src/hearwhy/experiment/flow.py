@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hearwhy.core.errors import UnusableAudio
-from hearwhy.data.leaks import find_duplicates, require_other_audio
+from hearwhy.data.leaks import require_other_audio
 from hearwhy.data.prepare import Clip, prepare_all
 from hearwhy.evaluation.protocol.call import Call
 from hearwhy.experiment.corpora import read_corpora, require_cells
@@ -80,8 +80,8 @@ def _study_data(
     test = None
     if corpora.test is not None:
         test = experiment.cohort(corpora.test, prepare_all(corpora.test.recordings))
-        require_other_audio(cohort.clips, test.clips, corpora.sides)
-    duplicates = find_duplicates(cohort.clips)
+        require_other_audio(cohort.sounds, test.sounds, corpora.sides)
+    duplicates = cohort.duplicates()
     scheme = fold_scheme(options, corpora, cohort, experiment.recipes.values())
     splits = study_splits(options, scheme, cohort, duplicates)
     is_dev = dev_rows(cohort, splits, corpora.split)

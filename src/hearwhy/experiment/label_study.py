@@ -8,6 +8,7 @@ from hearwhy.core.recording import Corpus
 from hearwhy.data.prepare import Clip
 from hearwhy.experiment.base import Experiment, StudyData
 from hearwhy.experiment.cohort import Cohort
+from hearwhy.experiment.combined.people import combined, tasks_in
 from hearwhy.experiment.context import StudyContext, balancing_cue, control_notices, data_notices, try_shortcuts
 from hearwhy.experiment.corpora import StudyCorpora
 from hearwhy.experiment.cross_validation import CrossValidation, cross_validate
@@ -31,6 +32,7 @@ class LabelExperiment(Experiment[dict[str, CrossValidation]]):
         super().__init__(options, recipes, corpora)
         self.rater = open_rater(options.intelligibility, options.device) if options.intelligibility else None
         self.start = open_model(options.init, options.device) if options.init else None
+        self.tasks = tasks_in(corpora.training) if options.combine_tasks else ()
         self.pipelines = [self._pipeline(name, recipe) for name, recipe in recipes.items()]
         if self.rater and not any(each.rater for each in self.pipelines):
             raise InputError(
@@ -50,7 +52,8 @@ class LabelExperiment(Experiment[dict[str, CrossValidation]]):
     def cohort(self, corpus: Corpus, prepared: Iterable[Clip | UnusableAudio]) -> Cohort:
         measured_task = self.measured_task
         usable = with_usable_marks(prepared, measured_task) if measured_task else prepared
-        return super().cohort(corpus, usable)
+        cohort = super().cohort(corpus, usable)
+        return combined(cohort, self.tasks) if self.tasks else cohort
 
     def cross_validate(self, data: StudyData) -> dict[str, CrossValidation]:
         context = self._context(data)
@@ -75,6 +78,8 @@ class LabelExperiment(Experiment[dict[str, CrossValidation]]):
             seed=self.options.seed,
             task=self.options.task,
             rater=self.rater.model if self.rater else None,
+            table_features=self.corpora.features,
+            tasks=self.tasks,
         )
         if self.start and not recipe.network.fits_head_only:
             return started_from(pipeline, self.start.model)
@@ -83,7 +88,7 @@ class LabelExperiment(Experiment[dict[str, CrossValidation]]):
     def _context(self, data: StudyData) -> StudyContext:
         notices = self.corpora.notices + data_notices(data.cohort, data.duplicates, data.test)
         notices += self._overlap_notices(data.clips)
-        if self.measured_task:
+        if self.measured_task and not self.tasks:
             notices += control_notices(data.cohort.outcome)
         balance = [balancing_cue(data.cohort.corpus, column) for column in self.corpora.balance]
         return StudyContext(

@@ -15,8 +15,7 @@ from hearwhy.experiment.pipelines import Pipeline
 from hearwhy.model.batching import embed
 from hearwhy.model.cache import content_key
 from hearwhy.model.features import FeatureStore, Window
-from hearwhy.model.model import Decisions, Model
-from hearwhy.model.peers import People
+from hearwhy.model.model import Model
 from hearwhy.networks.pooled import PooledConfig
 from hearwhy.networks.pooled.network import PooledEncoder
 from hearwhy.parallel.pacing import parts
@@ -35,6 +34,8 @@ from hearwhy.training.nuisance import plan_pairs
 def learner_for(pipeline: Pipeline, outcome: Outcome, clips: Sequence[Clip], seed: int) -> Learner:
     network = pipeline.network
     front_end = pipeline.front_end
+    if pipeline.features:
+        return MeasureProbe(network, front_end, outcome, Dataset(front_end, clips).features(pipeline.features), ())
     # With its measures still there, a faded recording has not lost its evidence.
     dataset, each_epoch = dataset_for(pipeline, clips, fade=not front_end.measures)
     augmented = dataset.augmented
@@ -106,7 +107,3 @@ def embeddings_of(model: Model, clips: Sequence[Clip]) -> Array:
     for part in parts(clips, AT_ONCE):
         found += embed(model.network, model.windows(clip.utterance() for clip in part))
     return np.array(found)
-
-
-def decide(model: Model, clips: Sequence[Clip]) -> Decisions:
-    return model.decide(embeddings_of(model, clips), People.of(clip.recording for clip in clips))

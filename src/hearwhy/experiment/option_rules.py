@@ -33,10 +33,33 @@ def require_applicable(options: StudyOptions, recipes: Mapping[str, Recipe]) -> 
         raise InputError(f"{' '.join(faults)} {cure}, or choose another --recipe.")
     if options.restates and not options.audit:
         raise InputError("--restates does not apply with --no-audit: only the audit reads it. Drop one of the two.")
+    if options.combine_tasks:
+        _require_combinable(options, recipes)
     if options.folds_by and options.folds != USUAL_FOLDS:
         raise InputError("--folds does not apply with --folds-by, whose column gives the folds. Drop one of the two.")
     if (options.repeats or 1) > 1 and not options.drawn_folds:
         raise InputError("--repeats draws the folds again, but these folds leave nothing to chance. Drop --repeats.")
+
+
+def _require_combinable(options: StudyOptions, recipes: Mapping[str, Recipe]) -> None:
+    """All recipes must then decide for people, or they could not be compared."""
+    others = [f"'{name}'" for name, recipe in recipes.items() if not recipe.network.combines_tasks]
+    if others:
+        raise InputError(
+            f"--combine-tasks does not apply to {listed(others)}: it is for frozen encoders under a linear head, "
+            "measures and features. Drop it, and set `vote = true` in the recipe to decide for each person."
+        )
+    of_single_recordings = {
+        "--stress": options.stress,
+        "--contest": options.contest,
+        "--measures": options.measures,
+        "--init": options.init,
+    }
+    given = [name for name, value in of_single_recordings.items() if value]
+    if given:
+        raise InputError(
+            f"{listed(given)} is about single recordings, and does not apply with --combine-tasks. Drop it."
+        )
 
 
 def _rules(options: StudyOptions) -> list[OptionRule]:
@@ -53,8 +76,24 @@ def _rules(options: StudyOptions) -> list[OptionRule]:
         OptionRule("--merge", bool(options.merge), _learns_labels, labels),
         OptionRule("--balance", bool(options.balance), _learns_labels, labels),
         OptionRule("--restates", bool(options.restates), _learns_labels, labels),
-        OptionRule("--stress", bool(options.stress), _learns_labels, labels),
-        OptionRule("--measures", options.measures, _learns_labels, labels),
+        OptionRule(
+            "--stress",
+            bool(options.stress),
+            lambda network: _learns_labels(network) and network.feature_source != "table",
+            "a study of labels whose model takes its input from the sound",
+        ),
+        OptionRule(
+            "--augment or --noise",
+            bool(set(options.augment or ()) - {"none"} or options.noise),
+            lambda network: not network.feature_source,
+            "a recipe that does not read another program's features",
+        ),
+        OptionRule(
+            "--measures",
+            options.measures,
+            lambda network: _learns_labels(network) and not network.feature_source,
+            "a study of labels whose model `assess` can use",
+        ),
         OptionRule("--label", bool(options.label), _learns_a_column, "a study of labels or transcripts"),
         OptionRule("--language", bool(options.language), _learns_a_column, "a study of labels or transcripts"),
         OptionRule(

@@ -42,6 +42,7 @@ def _count_or_loso(given: object) -> object:
 
 
 def _table_source(given: object) -> object:
+    """Anything else, such as a DataFrame as results.json stores it, is left to pydantic."""
     return frame_text(given) if is_frame(given) else given
 
 
@@ -67,6 +68,7 @@ class CorpusOptions(BaseModel, frozen=True, extra="forbid"):
     label: str | None = None
     positive: Annotated[str, BeforeValidator(str)] | None = None
     speakers: Source | None = None
+    features: Source | None = None
     where: Texts = ()
     keep: Texts = ()
     drop: Texts = ()
@@ -121,6 +123,7 @@ class StudyOptions(CorpusOptions, frozen=True):
     folds: Annotated[Annotated[int, Field(ge=2)] | Literal["loso"], BeforeValidator(_count_or_loso)] = USUAL_FOLDS
     folds_by: str | None = None
     repeats: int | None = Field(default=None, ge=1, le=MOST_REPEATS)
+    combine_tasks: bool = False
     test_sheet: str | None = None
     regression: bool | None = None
     balance: Columns = ()

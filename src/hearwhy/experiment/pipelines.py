@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 import torch
 
@@ -15,11 +16,14 @@ from hearwhy.core.recording import Corpus
 from hearwhy.core.tasks import TASKS
 from hearwhy.data.folders import audio_files
 from hearwhy.measures.catalogue import MEASURES, METHOD
+from hearwhy.measures.egemaps import egemaps_names
 from hearwhy.model.card import Card
+from hearwhy.model.feature_set import FeatureSet
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.model import Model
 from hearwhy.networks.base import Network, seeded
 from hearwhy.networks.config import NetworkConfig
+from hearwhy.networks.pooled.network import PooledEncoder
 from hearwhy.recipe.schema import AugmentationSection, Recipe
 from hearwhy.training.augmentations import REAL_NOISE
 from hearwhy.training.augmented_examples import read_noise
@@ -29,7 +33,7 @@ from hearwhy.training.augmented_examples import read_noise
 class Pipeline:
     """A recipe that is ready to be fitted. `rater` gives the intelligibility of recordings that have no rating.
 
-    `start` is the card of the model whose weights it starts from.
+    `start` is the card of the model whose weights it starts from. With `tasks`, its network reads those side by side.
     """
 
     name: str
@@ -39,6 +43,13 @@ class Pipeline:
     rater: Model | None = None
     noises: Sequence[Path] = ()
     start: Card | None = None
+    features: FeatureSet | None = None
+    tasks: tuple[str, ...] = ()
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The names of the measures or the features that it reads of a recording."""
+        return self.features.names if self.features else self.front_end.measures
 
 
 def load_pipeline(
@@ -51,6 +62,8 @@ def load_pipeline(
     seed: int = 0,
     task: str | None = None,
     rater: Model | None = None,
+    table_features: tuple[str, ...] = (),
+    tasks: tuple[str, ...] = (),
 ) -> Pipeline:
     measures: tuple[str, ...] = ()
     front_end = FrontEnd(**dict(recipe.front_end))
@@ -58,13 +71,22 @@ def load_pipeline(
         task = task or _usual_task(corpus)
         measures = _measures(recipe.network, corpus, outcome, task, has_rater=rater is not None)
         front_end = front_end.model_copy(update={"measures": measures, "task": task, "method": METHOD})
+    features = None
+    if source := recipe.network.feature_source:
+        features = FeatureSet(source=source, names=table_features if source == "table" else egemaps_names())
+    inputs = (features.names if features else measures) * (len(tasks) or 1)
     with seeded(seed):
-        network = recipe.network.build(len(outcome.classes) or 1, measures).to(device).eval()
-    for method in (recipe.method, *recipe.contest.methods):
-        require_method(method, network)
+        network = recipe.network.build(len(outcome.classes) or 1, inputs).to(device).eval()
+    if tasks and network.pools_layers:
+        network = cast(PooledEncoder, network).side_by_side(len(tasks))
+    if not features and not tasks:
+        for method in (recipe.method, *recipe.contest.methods):
+            require_method(method, network)
     front_end = front_end.model_copy(update={"view": network.view, "phase": network.needs_phase})
     rater = rater if "intelligibility" in front_end.measures else None
-    return Pipeline(name, recipe, network, front_end, rater, noise_files(recipe.augmentation))
+    return Pipeline(
+        name, recipe, network, front_end, rater, noise_files(recipe.augmentation), features=features, tasks=tasks
+    )
 
 
 def fitted_to(pipeline: Pipeline, longest_s: float) -> Pipeline:

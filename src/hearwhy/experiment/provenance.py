@@ -31,7 +31,9 @@ def provenance(pipeline: Pipeline, data: StudyData, fits: Sequence[Fitted], mode
     tasks = []
     if front_end.measures:
         libraries["Parselmouth"] = version("praat-parselmouth")
-        tasks = sorted({each.task or front_end.task for each in data.cohort.corpus})
+        tasks = sorted({clip.recording.task or front_end.task for clip in data.cohort.sounds})
+    if pipeline.features and pipeline.features.source == "egemaps":
+        libraries["opensmile"] = version("opensmile")
     return Provenance(
         recipe=pipeline.name,
         settings=shareable_settings(pipeline.recipe),
@@ -39,6 +41,8 @@ def provenance(pipeline: Pipeline, data: StudyData, fits: Sequence[Fitted], mode
         depths=[depth for _, depth in pretrained],
         measures=list(front_end.measures),
         tasks=tasks,
+        features=len(pipeline.features.names) if pipeline.features else 0,
+        combined_tasks=pipeline.tasks,
         started_from=pipeline.start.weights_sha256[:12] if pipeline.start else None,
         inner_loss=rounded(float(np.mean([fit.inner_loss for fit in fits]))),
         folds=len(fits),

@@ -19,13 +19,15 @@ from hearwhy.recipe.schema import Recipe
 from hearwhy.results.receipt import digest
 
 OF_THIS_RUN = {"out", "overwrite", "jobs", "cluster", "device"}  # they change no result
-PATH_KEYS = ("checkpoint", "noise_folder", "corpus", "test", "speakers", "encoder", "noise", *MODEL_OPTIONS)
+PATH_KEYS = ("checkpoint", "noise_folder", "corpus", "test", "speakers", "features", "encoder", "noise", *MODEL_OPTIONS)
 OPPOSITES = {"regression": "--classes", "audit": "--no-audit", "reasons": "--no-reasons"}
 
 
 def call_record(options: CorpusOptions, recipes: Mapping[str, Recipe], corpus: Corpus, test: Corpus | None) -> Call:
     """The checkpoints must have been loaded, since only then is their revision known."""
-    stored = _with_whole_paths(options.model_dump(mode="json", exclude=OF_THIS_RUN))
+    # A DataFrame of features is too wide to be stored, as a manifest is.
+    left_out = OF_THIS_RUN | {"features"} if isinstance(options.features, FrameText) else OF_THIS_RUN
+    stored = _with_whole_paths(options.model_dump(mode="json", exclude=left_out))
     settings = {name: _with_whole_paths(recipe.model_dump(mode="json")) for name, recipe in recipes.items()}
     revisions = {name: _revision(name) for name in _checkpoints(settings)}
     for model in filter(None, map(stored.get, MODEL_OPTIONS)):

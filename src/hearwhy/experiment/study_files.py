@@ -35,7 +35,7 @@ def write_study(validation: CrossValidation, stage: Path, out: Path) -> Study:
     context = validation.context
     findings = validation.findings
     card = save_model(validation.model, stage / "model")
-    save_private(context.cohort.clips, card.weights_sha256, stage, validation.cases)
+    save_private(context.cohort.sounds, card.weights_sha256, stage, validation.cases)
 
     rows = labelled_rows(context.cohort, validation.predictions, context.splits.folds, vote=card.vote)
     write_csv(stage / "predictions.csv", rows)
@@ -56,10 +56,11 @@ def write_study(validation: CrossValidation, stage: Path, out: Path) -> Study:
         for own, truth in validation.examples
     ]
     files: dict[str, str | Record] = {
-        "examples.html": exhibits_page(examples, simulated=findings.simulated),
         "report.html": study_page(findings, tell_study(findings)),
         "results.json": findings,
     }
+    if findings.is_explained:
+        files["examples.html"] = exhibits_page(examples, simulated=findings.simulated)
     write_files(stage, files)
     return Study(
         **dict(findings),

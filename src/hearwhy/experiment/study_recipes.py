@@ -14,7 +14,10 @@ from hearwhy.training.augmentations import MOVE_IN_TIME, VIEW_AUGMENTATIONS
 
 def study_recipes(options: StudyOptions) -> dict[str, Recipe]:
     """By name. They are all of one kind of study."""
-    recipes = chosen_recipes(options.recipe, options.label, options.init)
+    has_features = options.features is not None
+    recipes = chosen_recipes(options.recipe, options.label, options.init) if options.recipe or not has_features else {}
+    if has_features and not any(recipe.network.feature_source == "table" for recipe in recipes.values()):
+        recipes = chosen_recipes([*options.recipe, "features"], options.label, options.init)
     for name, recipe in recipes.items():
         if recipe.network.study != "labels" and len(recipes) > 1:
             raise InputError(
@@ -24,6 +27,11 @@ def study_recipes(options: StudyOptions) -> dict[str, Recipe]:
     recipes = {name: _with_options(recipe, options) for name, recipe in recipes.items()}
     for name, recipe in recipes.items():
         _require_fitting_augmentations(name, recipe)
+        if recipe.augmentation.changes and (options.combine_tasks or recipe.network.feature_source):
+            raise InputError(
+                f"The recipe '{name}' cannot train on altered copies with --combine-tasks, or on features from "
+                "elsewhere. Drop them from --augment or the recipe."
+            )
     return recipes
 
 
@@ -54,7 +62,8 @@ def _require_fitting_augmentations(name: str, recipe: Recipe) -> None:
 
 
 def _with_options(recipe: Recipe, options: StudyOptions) -> Recipe:
-    recipe = with_augmentation(recipe, options.augment, options.noise)
+    if not recipe.network.feature_source:
+        recipe = with_augmentation(recipe, options.augment, options.noise)
     if options.encoder is not None:
         recipe = recipe.with_encoder(options.encoder)
     recipe = with_tuned_blocks(recipe, options.tuned_blocks)

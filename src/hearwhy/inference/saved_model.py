@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Protocol
 
 from hearwhy.core.arguments import PathLike
-from hearwhy.core.errors import UnusableAudio
+from hearwhy.core.errors import InputError, UnusableAudio
 from hearwhy.core.recording import Recording
 from hearwhy.core.tasks import find_task
 from hearwhy.data.cells import parse_age, parse_option, parse_sex
+from hearwhy.data.joins.feature_table import NOT_IN_TABLE, FeatureTable
 from hearwhy.data.known_columns import require_measurable
 from hearwhy.data.prepare import Clip, prepare_all
+from hearwhy.data.table import TableSource
 from hearwhy.inference.prediction import Prediction, predictions, refusal
 from hearwhy.inference.private import TrainingSet, training_set
 from hearwhy.model.batching import pick_device, spread_for
@@ -54,6 +56,18 @@ class SavedModel:
         if front_end.measures:
             require_measurable(recordings, find_task(task) if task else front_end.task)
 
+    def with_features(self, recordings: Sequence[Recording], table: TableSource | None) -> list[Recording]:
+        """For a model of a table's features, with their rows of it. One that has none is refused in its turn."""
+        features = self.model.card.features
+        if features is None or features.source != "table":
+            if table is not None:
+                raise InputError("This model reads no table of features. Drop --features.")
+            return list(recordings)
+        if table is None:
+            raise InputError("This model reads a table of features. Give one for these recordings with --features.")
+        joined = FeatureTable.read(table, names=features.names).joined(recordings)
+        return [each if each.features else replace(each, refusal=NOT_IN_TABLE) for each in joined]
+
     def predictions(self, recordings: Sequence[Recording]) -> Iterator[Prediction]:
         def predict_part(part: Sequence[Prepared]) -> list[Prediction]:
             return [prediction for _, prediction in self._predicted(part)]
@@ -88,6 +102,19 @@ def _prepared(recordings: Sequence[Recording]) -> Iterator[list[Prepared]]:
 
 
 def open_model(source: ModelSource, device: str) -> SavedModel:
+    """One that decides on a single recording from its sound."""
+    saved = open_any_model(source, device)
+    card = saved.model.card
+    if not card.is_explainable:
+        how = "decides from several tasks together" if card.tasks else "reads another program's features"
+        raise InputError(
+            f"The model in {saved.folder} {how}, so only `predict` and `score` can use it. Name one from a study "
+            "without --combine-tasks, of a recipe such as default or measures."
+        )
+    return saved
+
+
+def open_any_model(source: ModelSource, device: str) -> SavedModel:
     if isinstance(source, Model):
         return SavedModel(source, None)
     folder = locate_model(source)

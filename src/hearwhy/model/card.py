@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
 from hearwhy.core.version import VERSION
+from hearwhy.model.feature_set import FeatureSet
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.peers import Peers
 from hearwhy.model.typicals import Typicals
@@ -64,6 +65,8 @@ class Card(BaseModel, frozen=True, extra="forbid"):
     With `vote`, a person's recordings are also decided together. `has_rater` says that a model of intelligibility is
     saved with this one, and rates the recordings that come without a rating. One that lacks `has_encoder` takes it
     from the hub.
+
+    A model reads `features` if it has any. With `tasks`, it decides for a person from those side by side.
     """
 
     format: int = FORMAT
@@ -77,6 +80,8 @@ class Card(BaseModel, frozen=True, extra="forbid"):
     spread: float = 1.0
     method: str = "integrated-gradients"
     vote: bool = False
+    features: FeatureSet | None = None
+    tasks: tuple[str, ...] = ()
     has_rater: bool = False
     has_encoder: bool = True
     credit: str = ""
@@ -86,3 +91,8 @@ class Card(BaseModel, frozen=True, extra="forbid"):
     study: StudyRecord | None = None
     typicals: Typicals | None = None
     weights_sha256: str = ""
+
+    @property
+    def is_explainable(self) -> bool:
+        """Whether it decides on one recording from its sound or its measures."""
+        return not self.features and not self.tasks

@@ -23,16 +23,17 @@ def check_card(card: Card, network: Network) -> None:
             "study.metrics": card.study is None or ("spearman" if outcome.is_number else "uar") in card.study.metrics,
         }
     )
-    check_front_end(card.front_end, network)
+    check_front_end(card.front_end, network, len(card.features.names) if card.features else 0, len(card.tasks) or 1)
 
 
-def check_front_end(front_end: FrontEnd, network: Network) -> None:
+def check_front_end(front_end: FrontEnd, network: Network, features: int = 0, tasks: int = 1) -> None:
+    inputs = (features or len(front_end.measures)) * tasks
     measures = len(network.measure_scale.typical) if isinstance(network, MeasureNetwork) else 0
     require_valid(
         {
             "front_end.view": front_end.view == network.view,
             "front_end.top_hz": front_end.top_hz > 0,
-            "front_end.measures": len(front_end.measures) == measures and set(front_end.measures) <= MEASURES.keys(),
+            "front_end.measures": inputs == measures and set(front_end.measures) <= MEASURES.keys(),
             "front_end.task": front_end.task in TASKS,
         }
     )

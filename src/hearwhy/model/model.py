@@ -65,6 +65,9 @@ class Model:
     def windows(self, utterances: Iterable[Utterance]) -> Iterator[Iterable[Views]]:
         """For each recording, its windows."""
         front_end = self.card.front_end
+        if self.card.features:
+            given = list(utterances)
+            return map(front_end.windows, (each.speech for each in given), self.card.features.of(given), strict=False)
         if not front_end.measures:
             return (front_end.windows(each.speech) for each in utterances)
         heard = self.rater.rated(list(utterances)) if self.rater else list(utterances)

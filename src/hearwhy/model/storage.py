@@ -43,6 +43,8 @@ DAMAGE = (OSError, ValueError, LookupError, TypeError, ArithmeticError, Assertio
 
 def save_model(model: Model, folder: Path) -> Card:
     tensors = dict(model.network.state_dict())
+    if model.card.tasks:  # they share one encoder's weights, which safetensors cannot store
+        tensors = {name: tensor.clone() for name, tensor in tensors.items()}
     if not model.card.has_encoder:
         tensors = {name: tensor for name, tensor in tensors.items() if name.startswith("head.")}
     for name, values in asdict(model.familiarity).items():

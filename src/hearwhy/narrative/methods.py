@@ -29,6 +29,11 @@ def methods_paragraph(findings: StudyFindings) -> str:
         tasks = "tasks" if len(made.tasks) > 1 else "task"
         parts.append(f"The model read {measures}, measured as for the {tasks} {joined(made.tasks)}.")
     parts.append(_network(made, "regression" if is_number else "classifier with equally weighted classes"))
+    if made.combined_tasks:
+        parts.append(
+            f"A recording here is one person's tasks on one occasion ({joined(made.combined_tasks)}): each task's "
+            "inputs were averaged over its takes, and set side by side for one decision."
+        )
     if made.started_from:
         parts.append(f"It started from the weights of another model ({made.started_from}), under a new head.")
     augmentations = made.settings["augmentation"]["changes"]

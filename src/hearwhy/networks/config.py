@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hearwhy.networks.base import Network
 
 StudyKind = Literal["labels", "syllables", "transcripts"]
+FeatureSource = Literal["table", "egemaps"]
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 Positive = Annotated[int, Field(ge=1)]
 
@@ -69,6 +70,16 @@ class NetworkConfig(BaseModel, frozen=True, extra="forbid"):
     def reads_sound(self) -> bool:
         """Whether it reads a view of the sound, and so has maps."""
         return True
+
+    @property
+    def feature_source(self) -> FeatureSource | None:
+        """Where its features come from, if it reads another program's."""
+        return None
+
+    @property
+    def combines_tasks(self) -> bool:
+        """Whether `--combine-tasks` applies: what it reads of a recording is one row of numbers, fixed beforehand."""
+        return self.study == "labels" and (self.fits_head_only or not self.reads_sound)
 
     @property
     def takes_encoder(self) -> bool:

@@ -8,7 +8,6 @@ from hearwhy.core.outcome import Outcome
 from hearwhy.core.recording import Corpus
 from hearwhy.data.columns import find_column
 from hearwhy.data.labels import labelled, usual_label
-from hearwhy.data.leaks import find_duplicates
 from hearwhy.data.prepare import prepare_all
 from hearwhy.data.subsets.choice import ClassChoice
 from hearwhy.evaluation.audit import audit, confound_notices
@@ -19,9 +18,10 @@ from hearwhy.evaluation.scores import score
 from hearwhy.evaluation.subgroups import subgroup_notices
 from hearwhy.evaluation.vote_scores import score_votes
 from hearwhy.experiment.cohort import Cohort, gather_cohort
+from hearwhy.experiment.combined.cohorts import decide
+from hearwhy.experiment.combined.people import combined
 from hearwhy.experiment.context import data_notices, try_shortcuts
 from hearwhy.experiment.corpora import described_rows, other_columns, read_given
-from hearwhy.experiment.learners import decide
 from hearwhy.experiment.options import USUAL_FOLDS, ScoreOptions
 from hearwhy.experiment.provenance import versions
 from hearwhy.experiment.results import Score
@@ -30,7 +30,7 @@ from hearwhy.experiment.study_files import labelled_rows
 from hearwhy.inference.cautions import SIMULATED
 from hearwhy.inference.learned_parts import require_unheard
 from hearwhy.inference.prediction import predictions
-from hearwhy.inference.saved_model import SavedModel, as_heard, described, open_model
+from hearwhy.inference.saved_model import SavedModel, as_heard, described, open_any_model
 from hearwhy.model.model import Decisions
 from hearwhy.narrative.scoring import tell_score
 from hearwhy.parallel.resources import using
@@ -50,7 +50,7 @@ NO_AUDIT = Notice(
 
 def run_score(options: ScoreOptions, earlier: Call | None = None) -> Score:
     """With an `earlier` call, its inputs are insisted on."""
-    saved = open_model(options.model, options.device)
+    saved = open_any_model(options.model, options.device)
     model = saved.model
     with (
         using(options.jobs, options.cluster),
@@ -58,14 +58,18 @@ def run_score(options: ScoreOptions, earlier: Call | None = None) -> Score:
     ):
         (corpus,), notices = described_rows([read_given(options.corpus, options.sheet, options)], options)
         corpus, outcome = _labelled(corpus, model.card.outcome, options)
-        corpus = replace(corpus, recordings=tuple(described(corpus.recordings, options.task, None, None)))
+        recordings = saved.with_features(described(corpus.recordings, options.task, None, None), options.features)
+        corpus = replace(corpus, recordings=tuple(recordings))
+        corpus = corpus.without(("no-features", each.refusal) if each.refusal else None for each in corpus)
         saved.require_readable(corpus.recordings, options.task)
         prepared = as_heard(model.card.front_end, prepare_all(corpus.recordings))
         call = call_record(options, {}, corpus, None)
         require_unchanged(call, earlier)
         cohort = gather_cohort(corpus, prepared, outcome)
-        notices += require_unheard(saved, cohort.clips, "saved", "Leave them out with --where")
-        decisions = decide(model, cohort.clips)
+        if model.card.tasks:
+            cohort = combined(cohort, model.card.tasks)
+        notices += require_unheard(saved, cohort.sounds, "saved", "Leave them out with --where")
+        decisions = decide(model, cohort)
         findings = _findings(saved, cohort, decisions, options, notices, call)
         return _written(findings, saved, cohort, decisions, stage, options.out)
 
@@ -104,7 +108,7 @@ def _findings(
     card = saved.model.card
     outcome = cohort.outcome
     restates = other_columns(options.restates, cohort.corpus, outcome.column)
-    duplicates = find_duplicates(cohort.clips)
+    duplicates = cohort.duplicates()
     folded = _audit_splits(cohort, duplicates, options.seed) if options.audit else None
     splits = folded or cohort.unsplit(duplicates, seed=options.seed)
     scores = score(outcome, splits.truth, decisions, splits.groups, splits.resamples)

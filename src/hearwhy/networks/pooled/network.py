@@ -56,8 +56,22 @@ class PooledEncoder(Network):
         """The same encoders cut to these depths, under a head that is yet to be set."""
         specs = [spec.model_copy(update={"depth": n}) for spec, n in zip(self.spec.encoders, depths, strict=True)]
         encoders = [cast(Encoder, each).shortened(n) for each, n in zip(self.encoders, depths, strict=True)]
-        network = PooledEncoder(self.spec.model_copy(update={"encoders": tuple(specs)}), encoders)
-        return network.to(self.device).eval().requires_grad_(False)
+        return self._ready(self.spec.model_copy(update={"encoders": tuple(specs)}), encoders)
+
+    def side_by_side(self, tasks: int) -> PooledEncoder:
+        """With its encoders once for each task. They share their weights, and can be cut to different depths."""
+        spec = self.spec.model_copy(update={"encoders": self.spec.encoders * tasks})
+        return self._ready(spec, cast(list[Encoder], list(self.encoders)) * tasks)
+
+    def of_task(self, task: int, tasks: int) -> PooledEncoder:
+        """One task's part of a network that has them `side_by_side`."""
+        count = len(self.encoders) // tasks
+        own = slice(task * count, (task + 1) * count)
+        spec = self.spec.model_copy(update={"encoders": self.spec.encoders[own]})
+        return self._ready(spec, cast(list[Encoder], list(self.encoders))[own])
+
+    def _ready(self, spec: PooledSpec, encoders: Sequence[Encoder]) -> PooledEncoder:
+        return PooledEncoder(spec, encoders).to(self.device).eval().requires_grad_(False)
 
     def _token_weights(self, inputs: Inputs) -> Tensor:
         """Shaped (batch, poolings, tokens). `all` counts pauses like speech; `loud` listens mostly to vowels."""

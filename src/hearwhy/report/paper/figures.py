@@ -58,6 +58,7 @@ def study_figures(study: StudyFindings, tables: Tables) -> Iterator[PaperFigure]
     caption = "Relevance by phone and word. At the dotted line, it is what the length alone would give."
     yield from forest_of(tables, "phones", ("target", "unit"), "lift", "Lift", caption, 1)
     yield from _bars_of(tables, "measures", "measure", "Mean size of the Shapley value")
+    yield from _bars_of(tables, "inputs", "input", "Mean effect")
     yield from _explanation_figures(study)
     yield from learning_figures(study.learning)
 

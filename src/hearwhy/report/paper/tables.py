@@ -57,6 +57,7 @@ def study_tables(study: StudyFindings) -> Iterator[PaperTable]:
     yield _reasons(study)
     yield _stress(study)
     yield _measures(study)
+    yield _inputs(study)
     yield _phones(study)
     if study.vote:
         yield _vote(study, study.vote)
@@ -303,6 +304,12 @@ def _measures(study: StudyFindings) -> PaperTable:
     return PaperTable(
         "measures", "Shapley values: their mean size, and their mean where a measure is low or high.", columns, rows
     )
+
+
+def _inputs(study: StudyFindings) -> PaperTable:
+    rows: list[dict[str, Cell]] = [{"input": each.name, "size": each.size} for each in study.input_effects]
+    caption = "How far a decision moves when one input is given its typical value."
+    return PaperTable("inputs", caption, {"input": "Input", "size": "Mean effect"}, rows)
 
 
 def _phones(study: StudyFindings) -> PaperTable:

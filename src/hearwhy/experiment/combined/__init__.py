@@ -1,0 +1,1 @@
+"""One decision for each person, from their tasks side by side."""
