@@ -7,6 +7,8 @@ import parselmouth
 from parselmouth.praat import call
 from scipy import ndimage, signal
 
+from hearwhy.audio.rooms import image_room, in_room
+
 RATE = 16_000
 RAW = ["-t", "f32", "-r", str(RATE), "-c", "1", "-"]
 
@@ -73,6 +75,15 @@ def tone(samples, random):
     seconds = np.arange(len(samples)) / RATE
     start = random.uniform(0.3, seconds[-1] - 0.45)
     return samples + samples.std() * np.sin(2 * np.pi * 3000 * seconds) * (np.abs(seconds - start - 0.075) < 0.075)
+
+
+def rooms(rt60_s, distance_m, random, *, count):
+    """Puts a sound in one of so many, since the image method is slow."""
+    made = [
+        image_room(RATE, random, rt60_s=random.uniform(*rt60_s), distance_m=random.uniform(*distance_m))
+        for _ in range(count)
+    ]
+    return lambda audio: in_room(audio, made[random.integers(len(made))])
 
 
 # For each trait: the change as a function of its strength, and a weaker and a stronger strength.

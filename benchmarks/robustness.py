@@ -10,7 +10,6 @@ from scipy import signal
 from hearwhy.audio import augment
 from hearwhy.audio.decode import read_audio
 from hearwhy.audio.endpoints import speech_only
-from hearwhy.audio.rooms import image_room, in_room
 from hearwhy.data.corpus import read_corpus
 from hearwhy.data.labels import find_outcome
 from hearwhy.data.leaks import find_duplicates
@@ -30,15 +29,6 @@ BOILER, WASHER = (read_audio(path, rate=RATE) for path in sorted((DATA / "noise"
 random = np.random.default_rng(0)
 
 
-def rooms(rt60_s, distance_m):
-    """Sixty of them, since the image method is slow."""
-    made = [
-        image_room(RATE, random, rt60_s=random.uniform(*rt60_s), distance_m=random.uniform(*distance_m))
-        for _ in range(60)
-    ]
-    return lambda audio: in_room(audio, made[random.integers(len(made))])
-
-
 def noise(recording, snr_db):
     def add(audio):
         padded = audio.with_samples(np.pad(audio.samples, RATE // 3))
@@ -56,7 +46,7 @@ def microphone_and_opus(audio):
     return augment.lossy_coding(audio.with_samples(samples), kbit_per_s=24, codec="opus")
 
 
-near = rooms((0.3, 0.6), (0.3, 1.0))
+near = rooms((0.3, 0.6), (0.3, 1.0), random, count=60)
 CONDITIONS = {
     "As recorded": lambda audio: audio,
     "A room of 0.3 to 0.6 s, at up to 1 m": near,
@@ -65,7 +55,7 @@ CONDITIONS = {
     "Another microphone, and Opus": microphone_and_opus,
     "The telephone band": augment.telephone_band,
     "The room, the boiler, the microphone and Opus": lambda audio: microphone_and_opus(noise(BOILER, 25)(near(audio))),
-    "A room of 0.6 to 0.8 s, at 1.5 to 2.4 m": rooms((0.6, 0.8), (1.5, 2.4)),
+    "A room of 0.6 to 0.8 s, at 1.5 to 2.4 m": rooms((0.6, 0.8), (1.5, 2.4), random, count=60),
     "The boiler, at 8 dB SNR": noise(BOILER, 8),
 }
 

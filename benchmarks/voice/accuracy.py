@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import torch
 from common import DATA, header, manifest, read_csv, row
+from planting import rooms
 
 import hearwhy
 from hearwhy.audio.endpoints import runs, speech_only
-from hearwhy.audio.rooms import image_room, in_room
 from hearwhy.core.cape_v import SENTENCES
 from hearwhy.core.words import plain
 from hearwhy.data.corpus import read_corpus
@@ -39,14 +39,6 @@ from voice.make import FOLDS, RECIPE
 RATE = 16_000
 BOTH = "vowel+speech"
 random = np.random.default_rng(0)
-
-
-def rooms(rt60_s, distance_m):
-    made = [
-        image_room(RATE, random, rt60_s=random.uniform(*rt60_s), distance_m=random.uniform(*distance_m))
-        for _ in range(30)
-    ]
-    return lambda audio: in_room(audio, made[random.integers(len(made))])
 
 
 def with_longer_pauses(audio):
@@ -197,8 +189,8 @@ def main():
         trial.report(rating.capitalize(), trial.rated(BOTH), ages)
     model = severity.models[0]
     changes = {
-        "A room of 0.3 to 0.6 s, at up to 1 m": rooms((0.3, 0.6), (0.3, 1.0)),
-        "A room of 0.6 to 0.8 s, at 1.5 to 2.4 m": rooms((0.6, 0.8), (1.5, 2.4)),
+        "A room of 0.3 to 0.6 s, at up to 1 m": rooms((0.3, 0.6), (0.3, 1.0), random, count=30),
+        "A room of 0.6 to 0.8 s, at 1.5 to 2.4 m": rooms((0.6, 0.8), (1.5, 2.4), random, count=30),
     }
     changes["A second of faint noise between the sentences"] = with_longer_pauses
     for name, change in changes.items():

@@ -88,7 +88,11 @@ def fit_limits(estimates, truth, **others):
 def fit_blend(by_task, truth):
     """From each task's estimates, which were made out of fold."""
     design = np.column_stack([np.ones(len(truth)), *by_task.values()])
-    offset, *weights = solved = np.linalg.lstsq(design, truth)[0].round(3)
+    # By absolute errors, since a few voices are rated far from what they sound like in these tasks.
+    fit = optimize.least_squares(
+        lambda line: design @ line - truth, np.zeros(design.shape[1]), loss="soft_l1", f_scale=3
+    )
+    offset, *weights = solved = fit.x.round(3)
     limits = fit_limits((design @ solved).clip(0, 100), truth)
     return Blend(offset=offset, weights=dict(zip(by_task, weights, strict=True)), limits=limits)
 

@@ -8,10 +8,12 @@ from hearwhy.audio.rooms import in_room, statistical_room
 from hearwhy.core.audio import Array, Audio
 
 Random = np.random.Generator
-ELSEWHERE = "elsewhere"
+ELSEWHERE, DISTANT = "elsewhere", "distant"
 ROOM_SHARE, MICROPHONE_SHARE, NOISE_SHARE, CODEC_SHARE = 0.7, 0.6, 0.6, 0.2
 RT60_S = (0.15, 1.1)
 DIRECT_DB = (-9.0, 18.0)
+DISTANT_RT60_S = (0.4, 1.1)
+DISTANT_DIRECT_DB = (-15.0, 0.0)
 SNR_DB = (15.0, 45.0)  # in more noise a take is unfit, and breath in the voice could no longer be told from it
 MARGIN_S = 0.3
 KNOTS_HZ = np.geomspace(50, 8000, 12)
@@ -27,6 +29,13 @@ def recorded_elsewhere(audio: Audio, random: Random) -> Audio:
         if is_chosen:
             audio = change(audio, random)
     return audio
+
+
+def across_a_room(audio: Audio, random: Random) -> Audio:
+    """The microphone is so far off that the echo is louder than the voice."""
+    rt60_s = random.uniform(*DISTANT_RT60_S)
+    direct_db = random.uniform(*DISTANT_DIRECT_DB)
+    return in_room(audio, statistical_room(audio.rate, random, rt60_s=rt60_s, direct_db=direct_db))
 
 
 def other_room(audio: Audio, random: Random) -> Audio:

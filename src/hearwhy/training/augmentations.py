@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from hearwhy.audio.augment import AUGMENTATIONS
-from hearwhy.audio.conditions import ELSEWHERE, recorded_elsewhere
+from hearwhy.audio.conditions import DISTANT, ELSEWHERE, across_a_room, recorded_elsewhere
 from hearwhy.audio.pauses import with_other_pauses
 from hearwhy.core.audio import Array
 
@@ -51,7 +51,12 @@ def _random_span(size: int, widest: float, random: Random) -> slice:
 
 
 VIEW_AUGMENTATIONS: dict[str, ViewAugmentation] = {"time-shift": shift_time, "spec-augment": spec_augment}
-SOUND_AUGMENTATIONS = {"pauses": with_other_pauses, **AUGMENTATIONS, ELSEWHERE: recorded_elsewhere}
+SOUND_AUGMENTATIONS = {
+    "pauses": with_other_pauses,
+    **AUGMENTATIONS,
+    DISTANT: across_a_room,
+    ELSEWHERE: recorded_elsewhere,
+}
 AUGMENTATION_NAMES = (*SOUND_AUGMENTATIONS, REAL_NOISE, *VIEW_AUGMENTATIONS)  # in the order in which they are made
 MOVE_IN_TIME = frozenset({"time-stretch", "time-shift"})
 

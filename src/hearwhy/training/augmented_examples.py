@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from hearwhy.audio.augment import add_real_noise
+from hearwhy.audio.conditions import DISTANT
 from hearwhy.audio.decode import read_audio
 from hearwhy.audio.endpoints import speech_only
 from hearwhy.core.audio import Audio
@@ -80,10 +81,13 @@ def plan_augmented(
 ) -> list[AugmentedExample]:
     """Chosen by the recordings' content alone, so that neither labels, seed nor order matter, and the cache serves.
 
-    An example has each augmentation with a chance of a half, and one at least.
+    An example has each augmentation with a chance of a half, and one at least. A distant microphone hides the other
+    changes, so it gets an example of its own.
     """
     augmented = _plan_faded(keys) if fade else []
-    augmentations = [name for name in AUGMENTATION_NAMES if name in augmentations]
+    if DISTANT in augmentations:
+        augmented += [AugmentedExample(at, f"{key}-{DISTANT}", augmentations=(DISTANT,)) for at, key in enumerate(keys)]
+    augmentations = [name for name in AUGMENTATION_NAMES if name in augmentations and name != DISTANT]
     noise_keys = [read_noise(path).content_key for path in noises]
     if not augmentations:
         return augmented
