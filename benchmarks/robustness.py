@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import torch
 from common import DATA, header, row
+from planting import rooms
 from scipy import signal
 
 from hearwhy.audio import augment
