@@ -165,6 +165,17 @@ def test_an_endpoint_gets_numbers_alone_and_cases_only_when_asked(endpoint, trai
     assert [len(shared[name]) for name in set(shared) - set(kept)] == [3]
 
 
+def test_each_models_narratives_get_rows_of_their_own(trained, tmp_path):
+    hearwhy.assess(phrase(901), tmp_path / "mel", task="speech", model=trained, estimates=False)
+    stored = (tmp_path / "mel" / "findings.json").read_text("utf-8")
+    for folder, recipe in (("mel", "clinic-mel"), ("wav2vec", "clinic-wav2vec")):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / "findings.json").write_text(stored.replace('"default"', f'"{recipe}"'), "utf-8")
+    table = write_rows(tmp_path / "reports.csv", [{"file": "mel"}, {"file": "wav2vec"}])
+    rows = hearwhy.evaluate(table, tmp_path / "out")
+    assert [row["configuration"] for row in rows] == ["built-in; by clinic-mel", "built-in; by clinic-wav2vec"]
+
+
 def test_narratives_are_judged_and_rated_blind(endpoint, facts, run, tmp_path):
     hearwhy.assess(SLOW, tmp_path / "one", **ABOUT)
     table = write_rows(tmp_path / "reports.csv", [{"file": "one", "overall": "Slow."}])

@@ -107,6 +107,7 @@ def test_a_saved_model_of_combined_tasks_decides_as_in_its_study(two_tasks, tmp_
     again = hearwhy.score(result, others[::-1], tmp_path / "scored").predictions[::-1]
     assert len(wanted) == 4 and [each.probabilities["hoarse"] for each in again] == pytest.approx(wanted, abs=1e-4)
     assert recipe != "default" or result.test.metrics["auc"].value == 1
+    assert all(fold.best_epoch == 2 for fold in result.learning)  # so few held-out speakers choose no epoch
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from hearwhy.data.subsets.split import split_column
 from hearwhy.evaluation.protocol.repeats import Repeats
 from hearwhy.evaluation.scores import score, score_repeated
 from hearwhy.model.model import Decisions
+from hearwhy.training.calibration import calibrate
 from hearwhy.training.metrics import resample_speakers
 from hearwhy.training.nuisance import Nuisance, damped_kernel
 
@@ -162,3 +163,11 @@ def test_damping_the_products_equals_damping_the_features():
     damped = nuisance.damped(features)
     assert kernel == pytest.approx(damped @ damped.T, abs=1e-4)
     assert features - taken.T @ changes == pytest.approx(nuisance.damped(damped), abs=1e-5)
+
+
+def test_few_held_out_speakers_leave_the_threshold_alone():
+    held_out = np.array([[0.0, 3.0], [0.0, 4.0], [0.0, 6.0], [0.0, 7.0]])
+    truth = np.array([0, 0, 1, 1])
+    for centred, decided in ((True, [0, 0, 1, 1]), (False, [1, 1, 1, 1])):
+        matrix, bias = calibrate(held_out, truth, np.ones(4), ordered=False, centred=centred)
+        assert (held_out @ matrix + bias).argmax(axis=1).tolist() == decided

@@ -59,7 +59,7 @@ def lime(probe: Probe, views: Views, target: Target, *, parts_of: Callable[[View
     versions = (removed(view, ~each[parts]) for each in kept)
     scores = target.score(probe.outputs(views, versions)).cpu().numpy()
     distance = 1 - np.sqrt(kept.mean(axis=1))  # the cosine's, from the whole view
-    weights = np.sqrt(np.exp(-(distance**2) / KERNEL_WIDTH**2))
+    weights = np.exp(-(distance**2) / KERNEL_WIDTH**2)  # eq. 8 of Masri et al. 2024
     centred = kept - np.average(kept, axis=0, weights=weights)
     weighted = centred.T * weights
     coefficients = np.linalg.solve(weighted @ centred + PENALTY * np.eye(len(sizes)), weighted @ scores)

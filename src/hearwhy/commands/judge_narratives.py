@@ -6,7 +6,7 @@ from hearwhy.assessment.stored import read_assessment
 from hearwhy.core.arguments import PathLike, takes_paths
 from hearwhy.core.errors import InputError
 from hearwhy.data.manifest import read_manifest
-from hearwhy.narrative.ablation import JudgedNarrative, ablated_narratives, narrative_rows, score_rows
+from hearwhy.narrative.ablation import JudgedNarrative, ablated_narratives, narrative_rows, score_rows, with_model
 from hearwhy.narrative.chats import open_chat
 from hearwhy.narrative.facts import FIELDS
 from hearwhy.narrative.judging import judgements
@@ -36,6 +36,7 @@ def evaluate(
     """A row for each configuration, as the paper's table 3, and a blinded sheet for clinicians to rate.
 
     `references` is a table whose `file` is an assessment's folder. A `judge` needs the five fields' columns too.
+    Assessments by different models, such as `clinic-mel` and `clinic-wav2vec`, get rows of their own.
     """
     if not Path(references).is_file() or repeats < 1 or seed < 0:
         raise InputError(f"{references} must be a table of assessments, --repeats at least 1, and --seed not negative.")
@@ -53,7 +54,8 @@ def evaluate(
             reference = {name: row.columns[name] for name in FIELDS if name in row.columns}
             for configuration, narrative, passes in ablated_narratives(visit, writer_chat, share_cases):
                 scores = judgements(judge_chat, narrative, reference, repeats) if judge_chat and narrative else []
-                written.append(JudgedNarrative(row.file, configuration, narrative, passes, scores))
+                name = configuration + with_model(visit, visits)
+                written.append(JudgedNarrative(row.file, name, narrative, passes, scores))
         summary = score_rows(written)
         blinded, key = blinded_sheet(written, seed)
         write_csv(stage / "scores.csv", summary)

@@ -107,7 +107,8 @@ def study(
 
     Returns:
         A `Study`, or a `Comparison` for several recipes. A recogniser's recipe gives a `RecogniserStudy`, and the
-        segmenter's a `SegmenterStudy`. Each holds what `results.json` holds, and `folder`.
+        segmenter's a `SegmenterStudy`. A recogniser among several recipes gives a `WordComparison`. Each holds what
+        `results.json` holds, and has `folder`, `to_frame()` and `tables()`.
 
     Raises:
         InputError: If the corpus, a recipe or an option is at fault, or if no recipe can use an option that is

@@ -9,6 +9,7 @@ TEXT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 REVISIONS = {
     "facebook/wav2vec2-base-960h": "22aad52d435eb6dbaf354bdad9b0da84ce7d6156",
     "google/vit-base-patch16-224": "3f49326eb077187dfe1c2a2bb15fbd74e6ab91e3",
+    "microsoft/resnet-18": "65a5785d9156231087c481e0c7dd33a5ff6f7e3e",
     "microsoft/resnet-50": "34c2154c194f829b11125337b98c8f5f9965ff19",
     "MIT/ast-finetuned-audioset-10-10-0.4593": "f826b80d28226b62986cc218e5cec390b1096902",
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",

@@ -8,7 +8,9 @@ import numpy as np
 
 from hearwhy.core.audio import Array
 
-ViewName = Literal["spectrogram", "mel", "fbank", "mfcc", "gfcc", "chroma", "tempogram", "waveform", "descriptors"]
+ViewName = Literal[
+    "spectrogram", "mel", "fbank", "mfcc", "gfcc", "chroma", "tempogram", "waveform", "descriptors", "band-descriptors"
+]
 
 
 @dataclass(frozen=True, eq=False)

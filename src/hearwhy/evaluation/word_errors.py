@@ -9,6 +9,7 @@ from hearwhy.core.audio import Array
 from hearwhy.core.recording import Corpus
 from hearwhy.core.words import plain_words
 from hearwhy.evaluation.bands import shown_bands
+from hearwhy.evaluation.comparison import Contender
 from hearwhy.evaluation.cues import metadata_cues
 from hearwhy.evaluation.intervals import (
     Resampled,
@@ -16,7 +17,9 @@ from hearwhy.evaluation.intervals import (
     estimates,
 )
 from hearwhy.evaluation.network_run import NetworkRun
-from hearwhy.results.records import Estimate, Record, rounded
+from hearwhy.evaluation.protocol.call import Call
+from hearwhy.evaluation.protocol.folds import FoldScheme
+from hearwhy.results.records import FORMAT, Estimate, Notice, Record, rounded
 from hearwhy.training.metrics import ratio, resample_speakers
 
 COUNTS = ("words", "substituted", "deleted", "inserted", "letters", "letter_errors", "exact", "one")
@@ -62,40 +65,67 @@ def error_counts(said: str, heard: str) -> dict[str, int]:
     }
 
 
+class WordComparisonFindings(Record, frozen=True):
+    """Recognisers and word classifiers on the same folds. `word_scores` has each one's own, with its subgroups."""
+
+    format: int = FORMAT
+    simulated: bool
+    recordings: int
+    speakers: int
+    folds: int
+    seed: int
+    protocol: FoldScheme
+    recipes: list[Contender]
+    classifiers: list[str]
+    word_scores: dict[str, RecognitionScores]
+    test: list[Contender]
+    test_speakers: int
+    warnings: list[Notice]
+    call: Call
+
+
+class WordCounts:
+    """Each recording's errors, from which the metrics of any of them follow."""
+
+    def __init__(self, said: Sequence[str], heard: Sequence[str], groups: Array, seed: int) -> None:
+        by_recording = [error_counts(text, transcript) for text, transcript in zip(said, heard, strict=True)]
+        self.counts = np.array([[each[name] for name in COUNTS] for each in by_recording])
+        self.vocabulary = len({word for text in said for word in plain_words(text)})
+        self.groups = groups
+        self.resamples = resample_speakers(groups, seed)
+
+    def metrics(self, weights: Array, rows: Array | slice) -> dict[str, Array]:
+        totals = weights[:, rows] @ self.counts[rows]
+        return _metrics(dict(zip(COUNTS, totals.T, strict=True)), self.vocabulary)
+
+    def resampled(self, rows: Array | slice = slice(None)) -> dict[str, Resampled]:
+        behind = effective_speakers(self.groups[rows])
+        found = self.metrics(self.resamples, rows)
+        # Inserted words can take an error rate above 1.
+        return {name: Resampled(each, behind, (0.0, max(1.0, each[0]))) for name, each in found.items()}
+
+
 def score_transcripts(corpus: Corpus, column: str, heard: Sequence[str], groups: Array, seed: int) -> RecognitionScores:
     said = corpus.column(column)
     speakers = np.array(corpus.speakers)
-    resamples = resample_speakers(groups, seed)
-    by_recording = [error_counts(text, transcript) for text, transcript in zip(said, heard, strict=True)]
-    counts = np.array([[each[name] for name in COUNTS] for each in by_recording])
-    vocabulary = len({word for text in said for word in plain_words(text)})
-
-    def metrics(weights: Array, rows: Array) -> dict[str, Array]:
-        totals = weights[:, rows] @ counts[rows]
-        return _metrics(dict(zip(COUNTS, totals.T, strict=True)), vocabulary)
-
-    def with_intervals(rows: Array) -> dict[str, Estimate]:
-        behind = effective_speakers(groups[rows])
-        found = metrics(resamples, rows)
-        # Inserted words can take an error rate above 1.
-        return estimates({name: Resampled(each, behind, (0.0, max(1.0, each[0]))) for name, each in found.items()})
+    errors = WordCounts(said, heard, groups, seed)
 
     def of_speaker(name: str) -> dict[str, float]:
-        own = metrics(resamples[:1], speakers == name)
+        own = errors.metrics(errors.resamples[:1], speakers == name)
         return {metric: rounded(np.nan_to_num(values[0])) for metric, values in own.items()}
 
     return RecognitionScores(
         recordings=len(said),
         speakers=len(set(speakers)),
-        words=sum(each["words"] for each in by_recording),
-        vocabulary=vocabulary,
-        metrics=with_intervals(np.ones(len(said), dtype=bool)),
+        words=int(errors.counts[:, COUNTS.index("words")].sum()),
+        vocabulary=errors.vocabulary,
+        metrics=estimates(errors.resampled()),
         groups=[
             GroupErrors(
                 column=cue.title,
                 name=band.name,
                 speakers=len(set(speakers[rows])),
-                metrics=with_intervals(rows),
+                metrics=estimates(errors.resampled(rows)),
             )
             for cue in metadata_cues(corpus, column)
             for band, rows in shown_bands(cue, speakers).items()

@@ -9,7 +9,7 @@ from hearwhy.data.prepare import Clip, prepare_all
 from hearwhy.evaluation.protocol.call import Call
 from hearwhy.experiment.corpora import read_corpora, require_cells
 from hearwhy.experiment.options import StudyOptions
-from hearwhy.experiment.study_recipes import stored_recipes, study_recipes
+from hearwhy.experiment.study_recipes import leading_recipe, stored_recipes, study_recipes
 from hearwhy.model.cache_space import keep_within_limit
 from hearwhy.parallel.resources import library_threads, using
 from hearwhy.results.output import output_folder
@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from hearwhy.experiment.results import Comparison, Study
     from hearwhy.experiment.sequences.recogniser_study import RecogniserStudy
     from hearwhy.experiment.sequences.segmenter_study import SegmenterStudy
+    from hearwhy.experiment.sequences.word_comparison import WordComparison
 
-type StudyResult = "Study | Comparison | SegmenterStudy | RecogniserStudy"
+type StudyResult = "Study | Comparison | SegmenterStudy | RecogniserStudy | WordComparison"
 
 SHARED = ("report.html", "results.json")
 MODEL = ("model/card.json", "model/weights.safetensors", "private/index.json", "private/fingerprints.safetensors")
@@ -32,7 +33,7 @@ RATER = ("model/intelligibility/card.json", "model/intelligibility/weights.safet
 def run_study(options: StudyOptions, stored: Call | None = None, *, must_match: bool = True) -> StudyResult:
     """With the `stored` call of an earlier study, its recipes are used, and by default its inputs are insisted on."""
     recipes = stored_recipes(stored.recipes) if stored else study_recipes(options)
-    first = next(iter(recipes.values()))
+    first = leading_recipe(recipes)
     names = file_names(
         list(recipes), first.network.study, tested=options.test is not None, rated=bool(options.intelligibility)
     )
@@ -45,7 +46,7 @@ def run_study(options: StudyOptions, stored: Call | None = None, *, must_match: 
         require_cells(corpora, options, recipes.values())
         prepared = prepare_all(corpora.training.recordings)
         # This brings in torch, which takes seconds that the workers spend on reading the recordings.
-        kind = _experiment_class(first.network.study)
+        kind = _experiment_class(first.network.study, len(recipes))
         with library_threads(options.jobs):  # again, for the libraries that were just loaded
             experiment = kind(options, recipes, corpora)
             data = _study_data(experiment, prepared, stored if must_match else None)
@@ -62,7 +63,8 @@ def file_names(recipes: Sequence[str], study: str, *, tested: bool = False, rate
         own += RATER
     if len(recipes) == 1:
         return own
-    return [*SHARED, "examples.html", "cases.csv", *(f"{recipe}/{name}" for recipe in recipes for name in own)]
+    joint = ("examples.html", "cases.csv") if study == "labels" else ("predictions.csv", "skipped.csv")
+    return [*SHARED, *joint, *(f"{recipe}/{name}" for recipe in recipes for name in own)]
 
 
 def _study_data(
@@ -90,12 +92,16 @@ def _study_data(
     )
 
 
-def _experiment_class(study: str) -> type[Experiment[Any]]:
+def _experiment_class(study: str, recipes: int) -> type[Experiment[Any]]:
     """Only the kind that is needed is imported."""
     if study == "syllables":
         from hearwhy.experiment.sequences.segmenter_study import SegmenterExperiment
 
         return SegmenterExperiment
+    if study == "transcripts" and recipes > 1:
+        from hearwhy.experiment.sequences.word_comparison import WordComparisonExperiment
+
+        return WordComparisonExperiment
     if study == "transcripts":
         from hearwhy.experiment.sequences.recogniser_study import RecogniserExperiment
 

@@ -61,9 +61,10 @@ def learning(curves: Sequence[dict[str, list[float]]], splits: Splits, recipe: R
             continue
         share = recipe.training.validation_share
         held = validation_rows(splits.outcome, splits.truth[rows], splits.groups[rows], share=share, seed=splits.seed)
+        is_chosen = recipe.network.study != "labels" or held.sum() >= recipe.training.trust_held_out_from
         fold = Learning(
             **{name: list(map(rounded, values)) for name, values in own.items()},
-            best_epoch=best_epoch(own) + 1,
+            best_epoch=best_epoch(own) + 1 if is_chosen else len(own["training_loss"]),
             training_speakers=splits.speakers_in(rows[~held]),
             validation_speakers=splits.speakers_in(rows[held]),
         )

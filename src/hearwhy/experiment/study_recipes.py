@@ -13,17 +13,21 @@ from hearwhy.training.augmentations import MOVE_IN_TIME, VIEW_AUGMENTATIONS
 
 
 def study_recipes(options: StudyOptions) -> dict[str, Recipe]:
-    """By name. They are all of one kind of study."""
+    """By name."""
     has_features = options.features is not None
     recipes = chosen_recipes(options.recipe, options.label, options.init) if options.recipe or not has_features else {}
     if has_features and not any(recipe.network.feature_source == "table" for recipe in recipes.values()):
         recipes = chosen_recipes([*options.recipe, "features"], options.label, options.init)
     for name, recipe in recipes.items():
-        if recipe.network.study != "labels" and len(recipes) > 1:
+        if recipe.network.study == "syllables" and len(recipes) > 1:
             raise InputError(
                 f"The recipe '{name}' has a study of its own, and cannot be compared with others. Run it alone."
             )
-    require_applicable(options, recipes)
+    # Beside a recogniser, a classifier is only scored by its words, so the options of a study of labels do nothing.
+    recognisers = {name: recipe for name, recipe in recipes.items() if recipe.network.study == "transcripts"}
+    if recognisers and has_features:
+        raise InputError("--features is for a study of labels, and cannot be set against a recogniser. Drop it.")
+    require_applicable(options, recognisers or recipes)
     recipes = {name: _with_options(recipe, options) for name, recipe in recipes.items()}
     for name, recipe in recipes.items():
         _require_fitting_augmentations(name, recipe)
@@ -33,6 +37,11 @@ def study_recipes(options: StudyOptions) -> dict[str, Recipe]:
                 "elsewhere. Drop them from --augment or the recipe."
             )
     return recipes
+
+
+def leading_recipe(recipes: Mapping[str, Recipe]) -> Recipe:
+    """The one that decides the kind of study: a recogniser, if there is any."""
+    return min(recipes.values(), key=lambda recipe: recipe.network.study != "transcripts")
 
 
 def stored_recipes(settings: Mapping[str, Any]) -> dict[str, Recipe]:

@@ -63,6 +63,12 @@ def ablated_narratives(
             yield name, facts.revealed(draft), not check(draft, facts, language)
 
 
+def with_model(visit: AssessmentFindings, visits: Sequence[AssessmentFindings]) -> str:
+    """What a configuration's name ends in, where the assessments were made with models of several recipes."""
+    recipes = {each.decision.recipe for each in visits if each.decision}
+    return f"; by {visit.decision.recipe or 'another model'}" if visit.decision and len(recipes) > 1 else ""
+
+
 def score_rows(written: Sequence[JudgedNarrative]) -> list[Row]:
     """A row for each configuration."""
     by_configuration = defaultdict(list)

@@ -1,5 +1,8 @@
 """Several recipes in one sentence."""
 
+from collections.abc import Sequence
+
+from hearwhy.evaluation.comparison import Contender
 from hearwhy.evaluation.findings import ComparisonFindings
 from hearwhy.narrative.phrases import counted, speaker_noun
 
@@ -7,6 +10,13 @@ from hearwhy.narrative.phrases import counted, speaker_noun
 def comparison_finding(findings: ComparisonFindings) -> str:
     metric, title = ("spearman", "a Spearman correlation of") if findings.outcome.is_number else ("uar", "UAR")
     first, *others = findings.recipes
+    speakers = counted(findings.speakers, f"unseen {speaker_noun(findings.simulated)}")
+    verdict = tell_best(others, metric)
+    return f"On {speakers}, “{first.name}” reaches {title} {first.metrics[metric].value:.3f}; {verdict}."
+
+
+def tell_best(others: Sequence[Contender], metric: str) -> str:
+    """As a clause: how the best of them differs from the first contender."""
     best = max(others, key=lambda each: each.difference[metric].value)
     gain = best.difference[metric]
     if gain.low > 0:
@@ -16,9 +26,7 @@ def comparison_finding(findings: ComparisonFindings) -> str:
     else:
         relation = "not clearly different"
     aside = ", the best of the others," if len(others) > 1 else ""
-    verdict = f"“{best.name}”{aside} is {relation}, by {gain:+.3f}"
-    speakers = counted(findings.speakers, f"unseen {speaker_noun(findings.simulated)}")
-    return f"On {speakers}, “{first.name}” reaches {title} {first.metrics[metric].value:.3f}; {verdict}."
+    return f"“{best.name}”{aside} is {relation}, by {gain:+.3f}"
 
 
 def tell_case(letter: str, first: str, second: str, label: str) -> str:

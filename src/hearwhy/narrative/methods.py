@@ -104,11 +104,13 @@ def tell_software(versions: Mapping[str, str]) -> str:
 def _training(training: Mapping[str, Any], doubt: str, *, is_number: bool) -> str:
     loss = "smooth L1" if is_number else training["loss"]
     chosen_by = "loss" if is_number else CHOSEN_BY[training["select_by"]]
+    few = training.get("trust_held_out_from")
     return (
         f"Training minimised the {loss} loss with {OPTIMISERS[training['optimiser']]} "
         f"for up to {training['epochs']} epochs, in batches of {training['batch']}, at a learning rate of "
         f"{training['learning_rate']:g} on a {training['schedule']} schedule. About {training['validation_share']:.0%} "
         f"of each training fold's speakers were held out; they chose the epoch by {chosen_by} and fitted the {doubt}."
+        + (f" Where they had under {few} recordings, the last epoch and its own decisions were kept." if few else "")
     )
 
 

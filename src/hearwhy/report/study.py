@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from hearwhy.evaluation.findings import ComparisonFindings, ScoreFindings, StudyFindings
 from hearwhy.evaluation.segmentation import SegmenterFindings
-from hearwhy.evaluation.word_errors import RecogniserFindings
+from hearwhy.evaluation.word_errors import RecogniserFindings, WordComparisonFindings
 from hearwhy.report import figures
 from hearwhy.report.drawing import as_svg
 from hearwhy.report.page import render
@@ -43,6 +43,10 @@ def comparison_page(
 
 def recogniser_page(findings: RecogniserFindings, finding: str) -> str:
     return render("recogniser.html", study=findings, finding=finding, figures=FIGURES, meanings=WORD_METRICS)
+
+
+def word_comparison_page(findings: WordComparisonFindings, finding: str) -> str:
+    return render("word_comparison.html", comparison=findings, finding=finding, meanings=WORD_METRICS)
 
 
 def segmenter_page(findings: SegmenterFindings, finding: str) -> str:

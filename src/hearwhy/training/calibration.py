@@ -13,24 +13,29 @@ SLOPE_RANGE = (0.01, 200.0)  # never negative: a model that has learned nothing 
 BIAS_PENALTY = 1e-3
 
 
-def calibrate(held_out: Array, truth: Array, weights: Array, *, ordered: bool) -> tuple[Array, Array]:
+def calibrate(
+    held_out: Array, truth: Array, weights: Array, *, ordered: bool, centred: bool = True
+) -> tuple[Array, Array]:
     """A matrix and a bias that turn class scores into logits (Platt scaling, with one slope for all classes).
 
-    Ordered classes may instead be read off one scale, if that fits the held-out speakers better.
+    Ordered classes may instead be read off one scale, if that fits the held-out speakers better. Unless `centred`,
+    only the slope is fitted.
     """
     count = held_out.shape[1]
     shapes = [np.eye(count)]
-    if ordered:
+    if ordered and centred:
         ranks = np.linspace(-1, 1, count)
         shapes.append(np.outer(ranks, ranks))
-    fits = [_fit_slope(shape, held_out, truth, weights) for shape in shapes]
+    fits = [_fit_slope(shape, held_out, truth, weights, centred=centred) for shape in shapes]
     _, matrix, bias = min(fits, key=lambda fit: fit[0])
     return matrix, bias
 
 
-def _fit_slope(shape: Array, held_out: Array, truth: Array, weights: Array) -> tuple[float, Array, Array]:
+def _fit_slope(
+    shape: Array, held_out: Array, truth: Array, weights: Array, *, centred: bool
+) -> tuple[float, Array, Array]:
     count = held_out.shape[1]
-    centre = np.average(held_out @ shape, axis=0, weights=weights)
+    centre = np.average(held_out @ shape, axis=0, weights=weights) if centred else np.zeros(count)
     scores = held_out @ shape - centre
     share = (weights / weights.sum())[:, None]
     # Platt's softened targets stop a small, perfectly separated corpus from claiming certainty.
@@ -48,7 +53,7 @@ def _fit_slope(shape: Array, held_out: Array, truth: Array, weights: Array) -> t
         return value, np.concatenate([[slope_gradient], bias_gradient])
 
     start = np.concatenate([[2.0], np.zeros(count)])
-    bounds = [SLOPE_RANGE] + [(None, None)] * count
+    bounds = [SLOPE_RANGE] + [(None, None) if centred else (0, 0)] * count
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds)
     slope = best.x[0]
     return float(best.fun), slope * shape, best.x[1:] - slope * centre

@@ -51,10 +51,11 @@ class Checkpoint:
         last_gain = max(best_epoch(self.curves), losses.index(min(losses)))
         return self.epochs - 1 - last_gain
 
-    def end_epoch(self, *values: float) -> None:
+    def end_epoch(self, *values: float, keep: bool = False) -> None:
+        """The weights are kept if they are the best so far, or with `keep`."""
         for name, value in zip(CURVES, values, strict=True):
             self.curves[name].append(value)
-        if best_epoch(self.curves) == self.epochs - 1:
+        if keep or best_epoch(self.curves) == self.epochs - 1:
             self.best = {name: tensor.clone() for name, tensor in _trained_state(self.network).items()}
         if time.monotonic() - self.saved_at >= SAVE_EVERY_S:
             self._save(now=_trained_state(self.network), optimiser=self._optimiser_state())

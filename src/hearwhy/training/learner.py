@@ -58,11 +58,18 @@ class Learner(Protocol):
 
 
 def calibrated(
-    outcome: Outcome, held_out: Array, part: Part, unfamiliar_above: float, *, trained: Part | None = None
+    outcome: Outcome,
+    held_out: Array,
+    part: Part,
+    unfamiliar_above: float,
+    *,
+    trained: Part | None = None,
+    centred: bool = True,
 ) -> tuple[Array, Array, Limits, float]:
     """From held-out scores: the matrix and offset that make outputs of them, their limits and their squared error.
 
-    `trained` is all that the model learned from, if that is more than the `part` that was held out.
+    `trained` is all that the model learned from, if that is more than the `part` that was held out. Unless they are
+    `centred` anew, the scores only change in scale, and so keep their decisions.
     """
     if outcome.is_number:
         matrix = np.eye(1)
@@ -71,7 +78,9 @@ def calibrated(
         errors = np.abs(held_out[:, 0] - part.truth)
         limits = Limits(margin=min(conformal_bound(errors), float(errors.max())), unfamiliar_above=unfamiliar_above)
     else:
-        matrix, offset = calibrate(held_out, part.truth, part.weights, ordered=outcome.kind == "ordered")
+        matrix, offset = calibrate(
+            held_out, part.truth, part.weights, ordered=outcome.kind == "ordered", centred=centred
+        )
         logits = held_out @ matrix + offset
         outputs = softmax(logits, axis=1)
         trained = trained or part

@@ -34,16 +34,22 @@ class TrainingTask(Protocol):
 
 
 def train(
-    network: Network, task: TrainingTask, settings: TrainingSettings, *, seed: int, track: Track = iter
+    network: Network,
+    task: TrainingTask,
+    settings: TrainingSettings,
+    *,
+    seed: int,
+    track: Track = iter,
+    keep_last: bool = False,
 ) -> dict[str, list[float]]:
-    """Leaves the network with its best epoch's weights, and returns the learning curves.
+    """Leaves the network with its best epoch's weights, or its last's, and returns the learning curves.
 
     Each epoch has a random stream of its own, so a run that resumes ends as one that was never interrupted.
     """
     stepper = Stepper(network, settings)
     checkpoint = Checkpoint.resume(network, stepper.optimisers, (task.key, settings, seed, stepper.precision))
     for epoch in track(range(checkpoint.epochs, settings.epochs)):
-        if checkpoint.epochs_without_gain >= settings.patience:
+        if checkpoint.epochs_without_gain >= settings.patience and not keep_last:
             break
         random = np.random.default_rng([seed, epoch])
         losses = []
@@ -56,7 +62,7 @@ def train(
             validation_loss, score = task.validate(network.eval())
         if not math.isfinite(validation_loss):
             raise InputError(f"Training diverged in epoch {epoch + 1}. Lower training.learning_rate in the recipe.")
-        checkpoint.end_epoch(float(torch.stack(losses).mean()), validation_loss, score)
+        checkpoint.end_epoch(float(torch.stack(losses).mean()), validation_loss, score, keep=keep_last)
     checkpoint.finish()
     network.eval().requires_grad_(False).zero_grad()
     return checkpoint.curves

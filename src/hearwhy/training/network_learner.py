@@ -52,7 +52,8 @@ class NetworkLearner:
         network = self.network.twin()
         task = self._task(standard[~held], standard[held])
         network.adapt(self.windows[row][0].example for row in part.rows[~held])
-        curves = train(network, task, self.settings, seed=self.seed, track=self.track)
+        are_few = bool(held.sum() < self.settings.trust_held_out_from)
+        curves = train(network, task, self.settings, seed=self.seed, track=self.track, keep_last=are_few)
 
         weight, bias = (each.cpu().numpy().astype(float) for each in network.head.parameters())
         weight = weight.T * spread
@@ -62,7 +63,9 @@ class NetworkLearner:
             embeddings[~held], part.groups[~held], held_out=embeddings[held], floor=0.5
         )
         scores = embeddings[held] @ weight + bias
-        matrix, offset, limits, loss = calibrated(self.outcome, scores, part[held], bound, trained=part)
+        matrix, offset, limits, loss = calibrated(
+            self.outcome, scores, part[held], bound, trained=part, centred=not are_few
+        )
         network.set_head(weight @ matrix, bias @ matrix + offset)
         card = Card(
             outcome=self.outcome,

@@ -10,6 +10,9 @@ class TrainingSettings(BaseModel, frozen=True, extra="forbid"):
 
     A search (`gtso`, `tangent-search`) moves the weights whose names start with one of `searched`, or else all of
     them, and AdamW trains the rest.
+
+    With fewer held-out recordings than `trust_held_out_from`, their choices would be a lottery. All epochs then run,
+    the last is kept, and the network's own threshold stays.
     """
 
     epochs: int = Field(default=30, ge=1)
@@ -27,4 +30,5 @@ class TrainingSettings(BaseModel, frozen=True, extra="forbid"):
     label_smoothing: float = Field(default=0.0, ge=0, lt=1)
     select_by: Literal["macro-f1", "uar", "loss"] = "macro-f1"
     validation_share: float = Field(default=0.15, gt=0, le=0.5)
+    trust_held_out_from: int = Field(default=0, ge=0)
     mixed_precision: Literal["gpu", "wherever-faster", "off"] = "gpu"

@@ -1,5 +1,8 @@
 """The frame features of Ranjith and Chandrasekar (2023, eq. 3-6), each on a scale of about one."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
@@ -11,6 +14,7 @@ from hearwhy.views.cepstral import mfcc
 from hearwhy.views.musical import chroma
 from hearwhy.views.spectrogram import power_spectrum, with_other_rows
 
+SUB_BAND_EDGES_HZ = (0, 400, 800, 1200, 1800, 2600, 3600, 5200, 8000)
 ROLL_OFF = 0.85
 MFCC_SCALE = 60.0
 VOICING_SIZE = 640
@@ -21,21 +25,41 @@ VOICING_SOFTNESS = 0.08
 
 def descriptors(audio: Audio, *, top_hz: float = RATE / 2) -> View:
     """Rows: zero crossings for each sample; centroid and roll-off over 8 kHz; 20 MFCCs; 12 chroma; voicing."""
+    return _descriptors(audio, top_hz, (0, RATE // 2))
+
+
+def band_descriptors(audio: Audio, *, top_hz: float = RATE / 2) -> View:
+    """The same with a centroid for each sub-band, as eq. 4 has it: 0 at the band's low edge, and 1 at its high one."""
+    return _descriptors(audio, top_hz, SUB_BAND_EDGES_HZ)
+
+
+def _descriptors(audio: Audio, top_hz: float, edges_hz: Sequence[int]) -> View:
     power = power_spectrum(audio)
     cepstrum = mfcc(audio, top_hz=top_hz)
     place = np.linspace(0, 1, len(power))[:, None]
     power = power * (place * RATE / 2 <= top_hz)
     total = power.sum(axis=0).clip(min=1e-10)
-    rows = [
+    spectral = [
         np.diff(_frames(audio, SIZE) >= 0).mean(axis=1),
-        (place * power).sum(axis=0) / total,
+        *(_centroid(power, low, high) for low, high in pairwise(edges_hz)),
         place[(power.cumsum(axis=0) >= ROLL_OFF * total).argmax(axis=0), 0],
+    ]
+    rows = [
+        *spectral,
         cepstrum.values / MFCC_SCALE,
         chroma(audio, top_hz=top_hz).values,
         _voicing(_frames(audio, VOICING_SIZE)),
     ]
-    absent = np.vstack([np.zeros((3, 1)), cepstrum.absent / MFCC_SCALE, np.zeros((13, 1))], dtype=np.float32)
-    return with_other_rows(np.vstack(rows), "feature", audio, absent)
+    absent = [np.zeros((len(spectral), 1)), cepstrum.absent / MFCC_SCALE, np.zeros((13, 1))]
+    return with_other_rows(np.vstack(rows), "feature", audio, np.vstack(absent, dtype=np.float32))
+
+
+def _centroid(power: Array, low_hz: int, high_hz: int) -> Array:
+    """Eq. 4. A bin on an edge belongs to the band above it, and the last to the top band."""
+    hertz = np.linspace(0, RATE / 2, len(power))
+    inside = (hertz >= low_hz) & ((hertz < high_hz) | (high_hz == RATE / 2))
+    place = (hertz[inside, None] - low_hz) / (high_hz - low_hz)
+    return np.asarray((place * power[inside]).sum(axis=0) / power[inside].sum(axis=0).clip(min=1e-10))
 
 
 def _frames(audio: Audio, size: int) -> Array:

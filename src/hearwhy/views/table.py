@@ -9,7 +9,7 @@ from hearwhy.core.audio import Audio
 from hearwhy.core.stft import FLOOR_DB, RATE
 from hearwhy.core.view import View
 from hearwhy.views.cepstral import gfcc, mfcc
-from hearwhy.views.descriptors import descriptors
+from hearwhy.views.descriptors import band_descriptors, descriptors
 from hearwhy.views.fbank import fbank
 from hearwhy.views.mel import mel
 from hearwhy.views.musical import chroma, tempogram
@@ -40,4 +40,5 @@ VIEWS = {
     "tempogram": ViewKind(tempogram, (0, 1)),
     "waveform": ViewKind(waveform, (0, 1)),
     "descriptors": ViewKind(descriptors, (-1, 1)),
+    "band-descriptors": ViewKind(band_descriptors, (-1, 1)),
 }

@@ -10,15 +10,16 @@ from hearwhy.core.errors import InputError
 from hearwhy.evaluation.findings import ComparisonFindings, ScoreFindings, StudyFindings
 from hearwhy.evaluation.protocol.call import Call
 from hearwhy.evaluation.segmentation import SegmenterFindings
-from hearwhy.evaluation.word_errors import RecogniserFindings
+from hearwhy.evaluation.word_errors import RecogniserFindings, WordComparisonFindings
 from hearwhy.report.paper.files import Findings
 from hearwhy.results.records import FORMAT
 
 RESULTS = "results.json"
-# By a key that only this kind has.
+# By the first of these keys that it has.
 KINDS: dict[str, type[Findings]] = {
     "provenance": StudyFindings,
     "is_unheard": ScoreFindings,
+    "word_scores": WordComparisonFindings,
     "recipes": ComparisonFindings,
     "vocabulary": RecogniserFindings,
     "syllables": SegmenterFindings,

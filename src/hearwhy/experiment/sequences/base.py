@@ -28,6 +28,7 @@ from hearwhy.recognition.trained import RecogniserCard
 from hearwhy.report.manifest_columns import with_manifest_columns
 from hearwhy.results.output import write_files
 from hearwhy.results.progress_bar import tracked
+from hearwhy.results.records import Notice
 from hearwhy.results.tables import Row, write_csv, write_skipped
 
 if TYPE_CHECKING:
@@ -69,6 +70,15 @@ class SequenceExperiment[Findings: NetworkRun](Experiment[SequenceValidation[Fin
     def result(self, findings: Findings) -> StudyResult:
         """What `study` returns."""
 
+    def notices(self, data: StudyData) -> list[Notice]:
+        return [
+            *self.corpora.notices,
+            *duplicate_notices(data.cohort.clips, data.duplicates),
+            *speaker_notices(data.cohort.corpus),
+            *cell_notices(data.recordings),
+            *skip_notices(data.skipped),
+        ]
+
     def run_record(self, data: StudyData, curves: Sequence[Curves]) -> NetworkRun:
         return NetworkRun(
             recipe=self.name,
@@ -79,13 +89,7 @@ class SequenceExperiment[Findings: NetworkRun](Experiment[SequenceValidation[Fin
             protocol=data.scheme,
             call=data.call,
             learning=learning(curves, data.splits, self.recipe),
-            warnings=[
-                *self.corpora.notices,
-                *duplicate_notices(data.cohort.clips, data.duplicates),
-                *speaker_notices(data.cohort.corpus),
-                *cell_notices(data.recordings),
-                *skip_notices(data.skipped),
-            ],
+            warnings=self.notices(data),
             skipped=data.skipped,
             versions=versions(),
         )

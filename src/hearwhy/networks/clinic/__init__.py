@@ -50,8 +50,8 @@ class ClinicConfig(MeasuredConfig, frozen=True):
 
     def build(self, outputs: int, measures: Sequence[str]) -> Network:
         from hearwhy.networks.clinic.network import ClinicNetwork
-        from hearwhy.networks.clinic.resnet import load_resnet
         from hearwhy.networks.parts.encoders import load_encoder
+        from hearwhy.networks.parts.resnet import load_resnet
 
         resnet_spec = resnet = encoder_spec = encoder = None
         if self.resnet:

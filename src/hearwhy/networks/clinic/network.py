@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hearwhy.networks.base import Example, FeatureMap, Inputs, Steps, unpadded
+from hearwhy.networks.base import Example, Inputs, unpadded
 from hearwhy.networks.clinic import ClinicSpec
-from hearwhy.networks.clinic.resnet import ROW_HZ, ResNetFront, ResNetTop, build_resnet
 from hearwhy.networks.parts.encoders import Encoder, LastLayer, build_encoder
 from hearwhy.networks.parts.measured import MeasureNetwork
+from hearwhy.networks.parts.resnet import ResNetFront, ResNetTop, build_resnet, resnet_maps
 
 WIDTH = 128
 MEL_HIDDEN = 512
@@ -68,12 +68,7 @@ class ClinicNetwork(MeasureNetwork):
             self.frozen["mel"] = front
             self.top = ResNetTop(resnet, spec.resnet.depth).requires_grad_(True)
             widths["mel"] = front.width
-            stages = [f"frozen.mel.stages.{n}" for n in range(len(front.stages))]
-            stages += [f"top.stages.{n}" for n in range(len(self.top.stages))]
-            first_stride = 8 if spec.resnet.config["downsample_in_first_stage"] else 4
-            steps = [Steps(first_stride * 2**n) for n in range(len(stages))]
-            maps = [FeatureMap(name, each, each, ROW_HZ) for name, each in zip(stages, steps, strict=True)]
-            self.feature_maps = tuple(maps[-3:])
+            self.feature_maps = resnet_maps(front, self.top, spec.resnet.config)
         if spec.wav2vec:
             last = LastLayer(encoder or build_encoder(spec.wav2vec))
             self.frozen["wav2vec"] = last

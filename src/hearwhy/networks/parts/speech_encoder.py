@@ -38,9 +38,11 @@ class RowScale(nn.Module):
 
 
 class SpeechEncoder(nn.Module):
-    """Two convolutions down to a token every 20 ms, then pre-norm blocks (eq. 12)."""
+    """Two convolutions down to a token every 20 ms, any further ones as residuals, then pre-norm blocks (eq. 12)."""
 
-    def __init__(self, rows: int, stride: int, width: int, heads: int, layers: int, dropout: float) -> None:
+    def __init__(
+        self, rows: int, stride: int, width: int, heads: int, layers: int, dropout: float, convolutions: int = 2
+    ) -> None:
         super().__init__()
         self.scale = RowScale(rows)
         self.dropout = nn.Dropout(dropout)
@@ -48,13 +50,17 @@ class SpeechEncoder(nn.Module):
         self.stride = stride
         self.first = nn.Conv1d(rows, width, 3, padding=1)
         self.second = nn.Conv1d(width, width, 5, stride, padding=2)
+        self.further = nn.ModuleList(nn.Conv1d(width, width, 3, padding=1) for _ in range(convolutions - 2))
         self.blocks = nn.ModuleList(Block(width, heads, 2 * width) for _ in range(layers))
 
     def forward(self, values: Tensor, frames: Tensor) -> tuple[Tensor, Tensor]:
         real = unpadded(values, frames)
         tokens = functional.gelu(self.first(self.dropout(self.scale(values)) * real)) * real
-        tokens = functional.gelu(self.second(tokens)).mT
+        tokens = functional.gelu(self.second(tokens))
         real = real[:, 0, :: self.stride]
+        for convolution in self.further:
+            tokens = tokens + functional.gelu(convolution(tokens * real[:, None]))
+        tokens = tokens.mT
         tokens = functional.layer_norm(tokens, tokens.shape[-1:]) + positions(*tokens.shape[1:]).to(tokens)
         for block in self.blocks:
             tokens = block(self.dropout(tokens), real)

@@ -31,6 +31,7 @@ class SpeechSpec(NetworkSpec, frozen=True):
     decoder_layers: int
     dropout: float
     alphabet: str
+    convolutions: int = 2
 
     def tokens(self, text: str) -> list[int]:
         """A character that training never saw is left out."""
@@ -53,6 +54,7 @@ class SpeechConfig(NetworkConfig, frozen=True):
     encoder: EncoderConfig | None = None
     width: int = Field(default=128, ge=8, multiple_of=8)
     heads: Literal[1, 2, 4, 8] = 4
+    convolutions: int = Field(default=2, ge=2)
     layers: Positive = 2
     decoder_layers: Positive = 1
     dropout: Dropout = 0.1
@@ -76,6 +78,7 @@ class SpeechConfig(NetworkConfig, frozen=True):
             decoder_layers=self.decoder_layers,
             dropout=self.dropout,
             alphabet="",
+            convolutions=self.convolutions,
         )
         return SpeechTransformer(spec, encoder)
 

@@ -27,7 +27,8 @@ class SpeechTransformer(Network):
             self.needs_phase = encoder.needs_phase
             self.source = "heard"
             self.pretrained = ((spec.encoder.name, spec.encoder.depth),)
-        self.encoder = SpeechEncoder(spec.rows, 1 if spec.encoder else 2, width, spec.heads, spec.layers, spec.dropout)
+        stride = 1 if spec.encoder else 2
+        self.encoder = SpeechEncoder(spec.rows, stride, width, spec.heads, spec.layers, spec.dropout, spec.convolutions)
         self.head = nn.Linear(width, len(spec.alphabet) + 1)
         self.decoder = Decoder(len(spec.alphabet) + 1, LONGEST_TEXT, width, spec.heads, 2 * width, spec.decoder_layers)
         nn.init.normal_(self.decoder.embed_tokens.weight, std=1 / math.sqrt(width))

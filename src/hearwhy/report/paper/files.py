@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from hearwhy.core.errors import InputError
 from hearwhy.evaluation.findings import ComparisonFindings, ScoreFindings, StudyFindings
 from hearwhy.evaluation.segmentation import SegmenterFindings
-from hearwhy.evaluation.word_errors import RecogniserFindings
+from hearwhy.evaluation.word_errors import RecogniserFindings, WordComparisonFindings
 from hearwhy.report.drawing import GREY, STYLE
 from hearwhy.report.paper import figures, tables
 from hearwhy.report.paper.figures import PaperFigure
@@ -20,7 +20,9 @@ from hearwhy.report.paper.table import PaperTable
 from hearwhy.results.anonymity import SMALLEST_GROUP
 from hearwhy.results.tables import write_csv
 
-type Findings = StudyFindings | ScoreFindings | ComparisonFindings | RecogniserFindings | SegmenterFindings
+type Findings = (
+    StudyFindings | ScoreFindings | ComparisonFindings | RecogniserFindings | WordComparisonFindings | SegmenterFindings
+)
 
 MM_PER_INCH = 25.4
 LOWEST_IN = 1.7  # for a wide figure that is narrowed to a column
@@ -102,6 +104,10 @@ def _own(found: Findings, studies: Mapping[str, Findings]) -> Paper:
         case RecogniserFindings():
             made = _filled(tables.recogniser_tables(found))
             drawn = figures.learning_figures(found.learning)
+        case WordComparisonFindings():
+            made = _filled(tables.word_comparison_tables(found))
+            caption = f"The recipes on {found.speakers} unseen speakers."
+            drawn = figures.forest_of(made, "comparison", ("recipe",), "words_right", "Words right", caption)
         case SegmenterFindings():
             made = _filled(tables.segmenter_tables(found))
             drawn = figures.learning_figures(found.learning)

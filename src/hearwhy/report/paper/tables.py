@@ -12,7 +12,7 @@ from hearwhy.evaluation.method_benchmark import Contest
 from hearwhy.evaluation.scores import Scores
 from hearwhy.evaluation.segmentation import SegmenterFindings
 from hearwhy.evaluation.vote_scores import VoteScores
-from hearwhy.evaluation.word_errors import RecogniserFindings
+from hearwhy.evaluation.word_errors import RecogniserFindings, WordComparisonFindings
 from hearwhy.measures.catalogue import MEASURES
 from hearwhy.report.paper.table import Cell, PaperTable
 from hearwhy.report.terms import CLASS_MEANS, METRICS, WORD_METRICS, metric_terms
@@ -112,6 +112,26 @@ def recogniser_tables(found: RecogniserFindings) -> Iterator[PaperTable]:
         {"column": each.column, "group": each.name, "speakers": each.speakers, **each.metrics} for each in found.groups
     ]
     yield PaperTable("subgroups", f"The recogniser within subgroups. {INTERVALS}", columns, groups)
+
+
+def word_comparison_tables(found: WordComparisonFindings) -> Iterator[PaperTable]:
+    titles = {name: title for name, (title, _) in WORD_METRICS.items() if name != "exact"}
+    rows: list[dict[str, Cell]] = [{"recipe": each.name, **each.metrics} for each in found.recipes]
+    caption = f"Scores on {found.speakers} unseen speakers, from {found.protocol.told(found.folds, found.seed)}."
+    yield PaperTable("comparison", f"{caption} {INTERVALS}", {"recipe": "Recipe", **titles}, rows)
+    caption = f"Each recipe's scores, and its paired differences from the first. {INTERVALS}"
+    yield contender_table("differences", caption, found.recipes, WORD_METRICS, list(titles))
+    if found.test_speakers >= SMALLEST_GROUP:
+        yield contender_table(
+            "test-differences", f"On the test corpus. {caption}", found.test, WORD_METRICS, list(titles)
+        )
+    groups: list[dict[str, Cell]] = [
+        {"column": group.column, "group": group.name, "recipe": name, **group.metrics}
+        for name, scores in found.word_scores.items()
+        for group in scores.groups
+    ]
+    columns = {"recipe": "Recipe", "column": "By", "group": "Group", **titles}
+    yield PaperTable("subgroups", f"Each recipe within subgroups. {INTERVALS}", columns, groups)
 
 
 def segmenter_tables(found: SegmenterFindings) -> Iterator[PaperTable]:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from hearwhy.core.mel import mel_corners, mel_filters
 from hearwhy.core.stft import FLOOR_DB, RATE, SIZE
-from hearwhy.networks.base import Inputs, by_length
+from hearwhy.networks.base import FeatureMap, Inputs, Steps, by_length
 from hearwhy.networks.checkpoints import public_name, read_tensors, reading_encoder
 from hearwhy.networks.config import EncoderSpec
 
@@ -71,3 +71,12 @@ class ResNetTop(nn.Module):
 
     def train(self, mode: bool = True) -> Self:
         return super().train(False)
+
+
+def resnet_maps(front: ResNetFront, top: ResNetTop, config: Mapping[str, Any]) -> tuple[FeatureMap, ...]:
+    """The last three stages of a network that holds the two as `frozen.mel` and `top`."""
+    stages = [f"frozen.mel.stages.{n}" for n in range(len(front.stages))]
+    stages += [f"top.stages.{n}" for n in range(len(top.stages))]
+    first_stride = 8 if config["downsample_in_first_stage"] else 4
+    steps = [Steps(first_stride * 2**n) for n in range(len(stages))]
+    return tuple(FeatureMap(name, each, each, ROW_HZ) for name, each in zip(stages, steps, strict=True))[-3:]
