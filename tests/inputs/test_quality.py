@@ -165,3 +165,9 @@ def test_speech_in_a_live_room_is_flagged():
     dry = read_audio(SHARED / "pvqd" / "audio" / "BL01-speech.flac", rate=RATE)
     wet = augment.add_reverberation(dry, np.random.default_rng(0), rt60_s=0.8, direct_db=0)
     assert [quality(each, "speech").problems for each in (dry, wet)] == [(), ("reverberation",)]
+
+
+@needs_shared
+def test_the_pieces_of_a_failing_vowel_are_no_talk():
+    files = [SHARED / "pvqd" / "audio" / "BL06-vowel.flac", *SHARED.glob("voiced/**/voice145.flac")]
+    assert [row.note for row in hearwhy.measure(files, task="vowel")] == ["", ""]

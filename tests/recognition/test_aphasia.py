@@ -110,6 +110,12 @@ def test_what_the_recogniser_cannot_tell_is_counted_apart():
     assert str(Tally.of(answers)) == "1 of 2 right, 1 more after a cue, 3 to listen to"
 
 
+def test_a_sound_that_gave_no_word_may_be_the_target():
+    recording = Recording("take", None, columns={"target": "up"})
+    verdicts = [score_naming(recording, [], [Attempt(chance, "", 1, (1, 2))], "en", 30).verdict for chance in (0.4, 0)]
+    assert verdicts == ["listen", "wrong"]
+
+
 def test_chat_has_an_utterance_a_line_with_its_codes():
     words = timed("Um, I like, I like 1.2 be- beans. Do you?")
     assert list(map(main_tier, utterances_of(words))) == ["&-um <i like> [/] i like (..) &+be beans .", "do you ?"]

@@ -51,6 +51,7 @@ def score_naming(
     target = accepted[0]
     asked_at = recording.prompt_time or recording.start or 0
     in_time = [each for each in words if each.start <= asked_at + limit_s]
+    attempts = [each for each in attempts if each.start <= asked_at + limit_s]
     is_english = language_code(language) == "en"
     sure, guessed = _target_runs(in_time, accepted, attempts, language)
     response = read_response(tokens_of(in_time, [*sure, *guessed]), is_english=is_english)
@@ -64,13 +65,13 @@ def score_naming(
         cue=_cue(recording),
     )
     if not response.answers:
-        # A lone word such as "oh" or "that" may be the target, misheard.
-        chance = _chance_at(in_time[0].start, attempts) if len(in_time) == 1 else 0.0
+        # A sound that gave no word, or a lone one such as "oh" or "that", may be the target.
+        chance = max((each.chance for each in attempts), default=0.0) if len(in_time) <= 1 else 0.0
         if chance >= LISTEN_FROM:
             return replace(_with_chance(answered, chance), listen=True)
         confidence = rounded(fmean(each.confidence for each in in_time)) if in_time else None
         error: ErrorType = "description" if response.describes else "no-response"
-        return replace(answered, error_type=error, confidence=confidence, p_correct=chance if in_time else None)
+        return replace(answered, error_type=error, confidence=confidence, p_correct=chance if attempts else None)
 
     chance = _chance_at((final or response.answers[-1]).start, attempts)
     if final and final.is_target and not _is_guessing(response, target, language):
@@ -130,7 +131,7 @@ def _target_runs(
     for each in attempts:
         is_found = any(each.span[0] <= words[first].start <= each.span[1] for first, _ in sure)
         first = next((at for at, word in enumerate(words) if abs(word.start - each.start) < 0.005), None)
-        if each.chance >= 0.5 and not is_found and first is not None:
+        if each.chance >= 0.5 and each.said and not is_found and first is not None:
             guessed.append((first, min(len(words), first + len(each.said.split()))))
     return sure, guessed
 

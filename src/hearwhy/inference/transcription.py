@@ -68,7 +68,8 @@ class Transcriber:
         for row, heard in recognise_all(self.recogniser, pieces()):
             understood = self._understood(recordings[row], heard)
             by_row[row].append(understood)
-            if self.recogniser.tidies and understood.listed is None and understood.attempt is None:
+            is_answer = understood.attempt is not None and bool(heard.words)  # its rivals were weighed already
+            if self.recogniser.tidies and understood.listed is None and not is_answer:
                 doubts += [(understood, run) for run in doubtful_bits(heard.audio, heard.words, heard.language)]
         self._restore(doubts)
         for own in by_row.values():
@@ -107,7 +108,7 @@ class Transcriber:
         if entries and not accepted:
             chosen, none = listed_words(heard, entries, adaptation)
         tried = None
-        if accepted and heard.words and not is_reading(recording):
+        if accepted and not is_reading(recording):
             tried = attempt(heard, accepted, adaptation)
         return _Understood(heard.audio.offset, heard.language, list(heard.words), chosen, none, tried)
 
@@ -187,7 +188,7 @@ def _transcript(
         confidence = rounded(min(each.none for each in spoken))
     else:
         status = "no-speech"
-        reason = "nobody speaks"
+        reason = "no word was made out" if pieces else "nobody speaks"
         confidence = None
     return Transcript(
         file=recording.file,
@@ -201,19 +202,19 @@ def _transcript(
         confidence=confidence,
         heard=free_reading,
         utterances=utterances,
-        naming=_naming(recording, words, spoken, language, limit_s),
+        naming=_naming(recording, words, pieces, language, limit_s),
         file_end=end,
     )
 
 
 def _naming(
-    recording: Recording, words: Sequence[Word], spoken: Sequence[_Understood], language: str, limit_s: float
+    recording: Recording, words: Sequence[Word], pieces: Sequence[_Understood], language: str, limit_s: float
 ) -> Naming | None:
     if not accepted_answers(recording):
         return None
     if is_reading(recording):
         return score_reading(recording, words, language)
-    return score_naming(recording, words, [each.attempt for each in spoken if each.attempt], language, limit_s)
+    return score_naming(recording, words, [each.attempt for each in pieces if each.attempt], language, limit_s)
 
 
 def _tidy(word: Word) -> Word:

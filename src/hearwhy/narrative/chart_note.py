@@ -64,9 +64,7 @@ def _conditions(found: AssessmentFindings) -> str:
     parts = [f"{counted(len(measured), 'recording')} at {rates} kHz"]
     if ratios := [each.snr_db for each in measured if each.snr_db is not None]:
         least = "SNR over 60 dB" if min(ratios) > 60 else f"SNR at least {min(ratios):.0f} dB"
-        parts.append(
-            least if len(ratios) == len(measured) else f"{least} in the {len(ratios)} with a pause to judge it"
-        )
+        parts.append(least if len(ratios) == len(measured) else f"{least} where a pause showed it")
     if any(each.note for recorded in measured for each in recorded.measurements if "left out" in each.note):
         parts.append("talk was left out")
     if problems := sorted({name for each in measured for name in each.problems}):

@@ -29,7 +29,7 @@ class Attempt:
 
 
 def attempt(heard: Heard, accepted: Sequence[str], adaptation: SpeakerAdaptation | None) -> Attempt:
-    """For a piece with words."""
+    """A piece in which no word was made out may still be the target."""
     words = [each.text.rstrip(".!?,") for each in heard.words]
     language = heard.language
     accepted = [*accepted, *(each for each in plurals(accepted) if find_sound(words, each, language).similarity == 1)]
@@ -37,7 +37,7 @@ def attempt(heard: Heard, accepted: Sequence[str], adaptation: SpeakerAdaptation
     answer = max(matches, key=lambda each: matches[each].similarity)
     first, last, _ = matches[answer]
     in_place = [" ".join([*words[:first], each, *words[last:]]) for each in accepted]
-    candidates = [*heard.rivals(), " ".join(words), *in_place, *accepted]
+    candidates = [*heard.rivals(), " ".join(words) or "...", *in_place, *accepted]
     if language_code(language) == "en":  # an article runs into its noun, and the two are heard as one word
         candidates.append(" ".join([*words[:first], with_article(answer), *words[last:]]))
     texts = list({each.lower(): each for each in candidates}.values())
@@ -52,4 +52,4 @@ def attempt(heard: Heard, accepted: Sequence[str], adaptation: SpeakerAdaptation
     if adaptation:
         chance = adaptation.blended(heard, [accepted], np.array([chance]))[0]
     span = (heard.audio.offset, heard.audio.end)
-    return Attempt(float(chance), " ".join(words[first:last]), heard.words[first].start, span)
+    return Attempt(float(chance), " ".join(words[first:last]), heard.words[first].start if words else span[0], span)

@@ -13,6 +13,7 @@ SHORTEST_PIECE_S = 0.1
 LOUD_WITHIN_DB = 12.0
 UNLIKE_FROM_DB, UNLIKE_OVER_OWN = 4.5, 1.6
 FEWEST_HUMPS = 2
+SYLLABLES_UNLIKE_DB = 5.0
 
 
 def talk_around_vowel(audio: Audio) -> list[Span]:
@@ -51,6 +52,7 @@ def _distance(shapes: Array, vowel: Array) -> float:
 
 
 def _is_talk(audio: Audio) -> bool:
-    """A breath, or the last creak of a failing voice, has no syllables."""
+    """A breath has no syllables, and the sputters of a failing voice are all alike."""
     pattern = Pattern.of(audio)
-    return pattern.modulation_db >= MODULATED_FROM_DB and pattern.humps >= FEWEST_HUMPS
+    has_syllables = pattern.modulation_db >= MODULATED_FROM_DB and pattern.humps >= FEWEST_HUMPS
+    return has_syllables and pattern.unlikeness_db >= SYLLABLES_UNLIKE_DB
