@@ -19,7 +19,7 @@ class PretrainedResNet(Network):
         self.frozen["mel"] = front
         self.top = ResNetTop(resnet, spec.resnet.depth).requires_grad_(True)
         self.feature_maps = resnet_maps(front, self.top, spec.resnet.config)
-        self.norm = nn.BatchNorm1d(self.top.width)
+        self.norm = nn.BatchNorm1d(self.top.width, momentum=0.3)  # a small corpus gives it few steps to settle in
         self.dropout = nn.Dropout(spec.dropout)
         self.head = nn.Linear(self.top.width, spec.outputs)
 
