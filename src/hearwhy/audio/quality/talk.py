@@ -13,7 +13,8 @@ SHORTEST_PIECE_S = 0.1
 LOUD_WITHIN_DB = 12.0
 UNLIKE_FROM_DB, UNLIKE_OVER_OWN = 4.5, 1.6
 FEWEST_HUMPS = 2
-SYLLABLES_UNLIKE_DB = 5.0
+SHORTEST_TALK_S = 0.3
+VARIED_FROM_DB, VARIED_BY_S = 4.3, 1.5  # so much the sounds of talk differ, once it has lasted so long
 
 
 def talk_around_vowel(audio: Audio) -> list[Span]:
@@ -52,7 +53,9 @@ def _distance(shapes: Array, vowel: Array) -> float:
 
 
 def _is_talk(audio: Audio) -> bool:
-    """A breath has no syllables, and the sputters of a failing voice are all alike."""
+    """A breath has no syllables, and the sputters of a failing voice all have one sound."""
     pattern = Pattern.of(audio)
-    has_syllables = pattern.modulation_db >= MODULATED_FROM_DB and pattern.humps >= FEWEST_HUMPS
-    return has_syllables and pattern.unlikeness_db >= SYLLABLES_UNLIKE_DB
+    if audio.duration < SHORTEST_TALK_S or pattern.modulation_db < MODULATED_FROM_DB or pattern.humps < FEWEST_HUMPS:
+        return False
+    shapes = np.vstack([_loud_shapes(each) for each in _pieces(audio) or [audio]])
+    return audio.duration < VARIED_BY_S or _distance(shapes, shapes.mean(axis=0)) >= VARIED_FROM_DB
