@@ -10,10 +10,12 @@ from support import RATE, phrase, read_json, read_rows, write_rows
 
 import hearwhy
 from hearwhy.core.errors import InputError
+from hearwhy.core.pretrained import TEXT_EMBEDDER
 from hearwhy.core.recording import Utterance
 from hearwhy.model.batching import collate, embed
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.storage import load_model, save_model
+from hearwhy.model.text_embedding import TextEmbedder
 from hearwhy.networks.parts.decoder import write_greedily
 from hearwhy.networks.parts.dense import Dense
 from hearwhy.networks.parts.encoders import load_encoder
@@ -93,6 +95,16 @@ def test_a_dense_layer_is_linear_and_reaches_onednn_on_one_thread():
         mixed = layer(tokens)
     assert "aten::mkldnn_convolution" in {each.key for each in profile.key_averages()}
     torch.testing.assert_close(mixed, torch.nn.functional.linear(tokens, layer.weight, layer.bias), atol=1e-4, rtol=0)
+
+
+def test_texts_are_embedded_as_transformers_does():
+    embedder = TextEmbedder()
+    tokens = torch.tensor([embedder.tokenizer.encode("a fork").ids])
+    with torch.no_grad():
+        theirs = transformers.BertModel.from_pretrained(TEXT_EMBEDDER)(tokens).last_hidden_state.mean(dim=1)[0]
+    np.testing.assert_allclose(
+        embedder(["a fork", "a longer text, which pads it"])[0], theirs / theirs.norm(), atol=1e-5
+    )
 
 
 def test_wav2vec_hears_the_waveform_again():

@@ -93,7 +93,7 @@ def test_the_final_answer_counts_with_its_carrier_phrase(target, text, first_try
 def test_guesses_denials_and_late_answers_are_never_credited(target, text, error):
     naming = scored(target, text)
     assert naming.verdict == "wrong" and not naming.first_try and naming.error_type
-    assert error in (None, naming.error_type)
+    assert error in (None, naming.error_type) and bool(naming.not_counted) == (target in plain(text))
     assert bool(naming.phones) or error not in ("formal", "mixed", "nonword")
     assert not naming.phones or error not in ("description", "no-response")
 

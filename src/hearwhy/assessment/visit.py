@@ -242,7 +242,7 @@ def _overruled(transcript: Transcript, recording: Recording) -> Transcript:
     naming = transcript.naming or Naming(target=_target(recording), correct=verdict)
     changes: dict[str, object]
     if verdict:
-        changes = {"correct": True, "phones": (), "error_type": None}
+        changes = {"correct": True, "phones": (), "error_type": None, "not_counted": None}
     else:
         changes = {"correct": False, "first_try": False, "target_latency_s": None}
     return transcript.model_copy(

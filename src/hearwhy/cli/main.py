@@ -53,9 +53,15 @@ def about(
     """Explainable clinical speech analysis. Research software, not a medical device."""
 
 
+def _skip_last_sweep() -> None:
+    """It would hold the prompt back for half a second. Triton, which transformers may load, complains without it."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     gc.set_threshold(200_000)  # the default sweeps torch's modules again and again while they are imported
-    atexit.register(gc.freeze)  # and a last sweep would hold the prompt back for half a second
+    atexit.register(_skip_last_sweep)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a job that is stopped tidies up as after Ctrl-C
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -13,7 +13,7 @@ from hearwhy.core.text import NOT_AVAILABLE, spelling_key, tidy
 from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain, plain_words
 from hearwhy.data.languages import language_code
 from hearwhy.inference.naming_errors import sounds_alike, word_error
-from hearwhy.inference.transcript import ErrorType, Naming, is_text_to_read
+from hearwhy.inference.transcript import ErrorType, Naming, NotCounted, is_text_to_read
 from hearwhy.recognition.naming_rules import Answer, Response, plurals, read_response, tokens_of
 from hearwhy.recognition.sounds import find_sound, phone_changes, phones_of
 from hearwhy.results.records import rounded
@@ -64,6 +64,9 @@ def score_naming(
         final_answer=final.text if final else "",
         cue=_cue(recording),
     )
+    not_counted = _not_counted(
+        response, is_in_time=bool(sure), is_said=bool(_target_runs(words, accepted, [], language)[0])
+    )
     if not response.answers:
         # A sound that gave no word, or a lone one such as "oh" or "that", may be the target.
         chance = max((each.chance for each in attempts), default=0.0) if len(in_time) <= 1 else 0.0
@@ -71,7 +74,8 @@ def score_naming(
             return replace(_with_chance(answered, chance), listen=True)
         confidence = rounded(fmean(each.confidence for each in in_time)) if in_time else None
         error: ErrorType = "description" if response.describes else "no-response"
-        return replace(answered, error_type=error, confidence=confidence, p_correct=chance if attempts else None)
+        unanswered = replace(answered, error_type=error, confidence=confidence, p_correct=chance if attempts else None)
+        return replace(unanswered, not_counted=not_counted)
 
     chance = _chance_at((final or response.answers[-1]).start, attempts)
     if final and final.is_target and not _is_guessing(response, target, language):
@@ -87,7 +91,18 @@ def score_naming(
             understood=float(correct),
         )
     was_said = any(each.is_target for each in response.answers)  # and does not count
-    return _as_wrong(_with_chance(answered, 0.0 if was_said else chance), response, in_time, language)
+    wrong = _with_chance(replace(answered, not_counted=not_counted), 0.0 if was_said else chance)
+    return _as_wrong(wrong, response, in_time, language)
+
+
+def _not_counted(response: Response, *, is_in_time: bool, is_said: bool) -> NotCounted | None:
+    """Why a wrong answer is so, where the target is among its words."""
+    targets = [each for each in response.answers if each.is_target]
+    if targets:
+        return "taken back" if targets[-1].is_rejected else "among guesses"
+    if is_in_time:
+        return "not as an answer"
+    return "late" if is_said else None
 
 
 def _with_chance(naming: Naming, chance: float) -> Naming:

@@ -13,6 +13,7 @@ from hearwhy.results.records import FORMAT, Notice, Record
 
 LONGEST_NAME = 3  # words
 TIME_LIMIT_S = 30.0  # the Philadelphia Naming Test's
+NotCounted = Literal["late", "among guesses", "taken back", "not as an answer"]
 ErrorType = Literal["semantic", "formal", "mixed", "unrelated", "nonword", "description", "no-response", "other"]
 
 
@@ -26,6 +27,7 @@ class Naming(Record, frozen=True):
     `latency_s` runs from the prompt to the first word that is no filler, and `target_latency_s` to the right one.
     `phones` are the changes from the target to the nearest words. `understood` is the share of its words heard.
     With `listen`, the recogniser cannot tell, and `correct` is only its best guess. `cue` is what the clinician gave.
+    `not_counted` says why the answer is wrong although the target was said.
     """
 
     target: str
@@ -43,6 +45,7 @@ class Naming(Record, frozen=True):
     final_answer: str = ""
     error_type: ErrorType | None = None
     cue: str = ""
+    not_counted: NotCounted | None = None
 
     @property
     def is_reading(self) -> bool:

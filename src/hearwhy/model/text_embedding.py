@@ -1,4 +1,4 @@
-"""Texts as unit vectors, for the search over cases that CLINIC-GENIE's paper describes."""
+"""Texts as unit vectors, for CLINIC-GENIE's search over cases, and for how near two words are in meaning."""
 
 import numpy as np
 import torch
@@ -6,9 +6,9 @@ from tokenizers import Tokenizer
 
 from hearwhy.core.audio import Array
 from hearwhy.core.pretrained import TEXT_EMBEDDER
-from hearwhy.networks.checkpoints import read_tensors, reading
+from hearwhy.networks.checkpoints import reading
 from hearwhy.networks.hub import required_file
-from hearwhy.networks.parts.wav2vec import plain_config
+from hearwhy.networks.parts.bert import load_bert
 from hearwhy.parallel.pacing import parts
 
 AT_ONCE = 32
@@ -18,11 +18,8 @@ class TextEmbedder:
     """It remembers what it has embedded, in memory only."""
 
     def __init__(self) -> None:
-        from transformers import BertConfig, BertModel
-
-        with reading(TEXT_EMBEDDER, ("bert",)) as config, torch.random.fork_rng(devices=[]):
-            self.network = BertModel(BertConfig(**plain_config(config)), add_pooling_layer=False).eval()
-            self.network.load_state_dict(read_tensors(TEXT_EMBEDDER, list(self.network.state_dict()), ("",)))
+        with reading(TEXT_EMBEDDER, ("bert",)) as config:
+            self.network = load_bert(TEXT_EMBEDDER, config)
         self.tokenizer = Tokenizer.from_file(str(required_file(TEXT_EMBEDDER, "tokenizer.json")))
         self.known: dict[str, Array] = {}
         self.tokenizer.enable_padding()
@@ -34,8 +31,8 @@ class TextEmbedder:
         for batch in parts(new, AT_ONCE):
             encoded = self.tokenizer.encode_batch(batch)
             tokens = torch.tensor([each.ids for each in encoded])
-            real = torch.tensor([each.attention_mask for each in encoded])
-            total = (self.network(tokens, real).last_hidden_state * real[..., None]).sum(dim=1)
+            real = torch.tensor([each.attention_mask for each in encoded], dtype=torch.bool)
+            total = (self.network(tokens, real) * real[..., None]).sum(dim=1)
             vectors = torch.nn.functional.normalize(total, dim=1).numpy()
             self.known.update(zip(batch, vectors, strict=True))
         return np.array([self.known[text] for text in texts])
