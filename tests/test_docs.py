@@ -10,20 +10,37 @@ import pytest
 from support import codes, phrase
 
 import hearwhy
+from hearwhy.experiment import comparison_cases, cross_validation
 
 ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.usefixtures("one_example")
-def test_the_tutorials_run_and_make_the_pages_they_name(run, tmp_path, monkeypatch):
+def test_the_tutorials_run_and_make_the_files_they_name(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(importlib.import_module("hearwhy.commands.demo"), "SPEAKERS", 20)
+    monkeypatch.setattr("hearwhy.experiment.options.STRESSED", 5)
+    monkeypatch.setattr("hearwhy.report.paper.figures.study_figures", lambda *_: ())  # each recipe's own take longest
     text = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("research.md", "clinic.md"))
-    for command in dict.fromkeys(re.findall(r"(?m)^hearwhy (.*)$", text)):
-        status, _, errors = run(*shlex.split(command))
-        assert status == 0, f"{command}: {errors}"
-    pages = re.findall(r"`(\S+/\S+\.html)`", text)
-    assert len(pages) > 4 and all(Path(each).is_file() for each in pages)
+    for program, arguments in dict.fromkeys(re.findall(r"(?m)^(hearwhy|cd) (.*)$", text.replace("\\\n", ""))):
+        if program == "cd":
+            monkeypatch.chdir(arguments)
+            continue
+        status, _, errors = run(*shlex.split(arguments))
+        assert status == 0, f"{arguments}: {errors}"
+    # The notebook's scores are compared with the command's, and its explanations would be the same again.
+    monkeypatch.setattr(
+        cross_validation, "_explained", lambda _, __, *found, **___: cross_validation._Explained(*found[:2])
+    )
+    monkeypatch.setattr(comparison_cases, "case_examples", lambda *_: [])
+    exec(re.search(r"(?s)```python\n(.*?)```", text)[1], {})
+    files = re.findall(r"`(\S+/\S+\.(?:html|tex|pdf|txt))`", text)
+    assert len(files) > 8 and [each for each in files if not Path(each).is_file()] == []
+    table = Path("paper/tables/comparison.tex").read_text("utf-8")
+    assert table == Path("notebook-paper/tables/comparison.tex").read_text("utf-8")
+    assert (
+        re.findall(r"(?m)^([\w-]+) & \d", table) == ["default", "measures", "clinic-measures"] and "Simulated" in table
+    )
     for page in ("hearwhy-demo/report.html", "hearwhy-demo/assessment/patient.html", "trend/report.html"):
         assert "imulated" in Path(page).read_text(encoding="utf-8")
     assert "simulated" in codes(hearwhy.predict("hearwhy-demo/model", phrase()))

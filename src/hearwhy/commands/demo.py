@@ -25,6 +25,7 @@ FILES = (
     *file_names(["default"], "labels"),
     *(f"assessment/{name}" for name in ASSESSMENT_FILES),
     "recordings/manifest.csv",
+    "recordings/speakers.csv",
     "newcomer/manifest.csv",
 )
 
@@ -73,9 +74,10 @@ def _in_room(audio: Audio, random: np.random.Generator) -> bytes:
 
 
 def _simulate_corpus(folder: Path) -> Path:
-    folder.mkdir()
+    """In both layouts: with a manifest, and as class folders in `voices/` with a sheet of speakers."""
     random = np.random.default_rng(0)
     rows = []
+    people = []
     for speaker in range(SPEAKERS):
         name = f"s{speaker + 1:02d}"
         hoarse = speaker % 2 == 1
@@ -90,20 +92,16 @@ def _simulate_corpus(folder: Path) -> Path:
         )
         age = round(np.clip(random.normal(58 if hoarse else 38, 12), 18, 90))
         pace = random.uniform(3.5, 5)
+        label = "hoarse" if hoarse else "typical"
+        (folder / "voices" / label).mkdir(parents=True, exist_ok=True)
+        person = {"speaker": name, "sex": "f" if female else "m", "age": age, "simulated": "yes"}
+        people.append(person)
         for take in range(TAKES):
             seed = speaker * TAKES + take
-            file = f"{name}-{take + 1}.flac"
+            file = f"voices/{label}/{name}-{take + 1}.flac"
             audio = speak(voice, syllable_train(PHRASE, per_second=pace, irregularity=0.1, seed=seed), seed=seed).audio
             (folder / file).write_bytes(_in_room(audio, random))
-            rows.append(
-                {
-                    "file": file,
-                    "speaker": name,
-                    "label": "hoarse" if hoarse else "typical",
-                    "sex": "f" if female else "m",
-                    "age": age,
-                    "simulated": "yes",
-                }
-            )
+            rows.append({"file": file, "speaker": name, "label": label, **person})
     write_csv(folder / "manifest.csv", rows)
+    write_csv(folder / "speakers.csv", people)
     return folder

@@ -77,6 +77,7 @@ def write_paper(paper: Paper, stage: Path, width_mm: float) -> list[str]:
                 drawn.suptitle(SIMULATED, x=1, horizontalalignment="right", color=GREY, fontsize="small")
             for kind, metadata in UNDATED.items():
                 drawn.savefig(stage / "figures" / f"{file_stem(figure.name)}.{kind}", metadata=metadata)
+                drawn.set_layout_engine("none")  # the first file has settled it
         if any("missing from font" in str(each.message) for each in caught):
             lacking.append(figure.name)
     captions = "".join(f"{file_stem(each.name)}: {each.caption}\n" for each in paper.figures)
