@@ -74,7 +74,7 @@ def write_paper(paper: Paper, stage: Path, width_mm: float) -> list[str]:
             warnings.simplefilter("always")
             drawn = _at_width(figure.draw(), width_mm / MM_PER_INCH)
             if paper.simulated:
-                drawn.suptitle(SIMULATED, x=1, horizontalalignment="right", color=GREY, fontsize="small")
+                drawn.suptitle(SIMULATED, x=0.98, horizontalalignment="right", color=GREY, fontsize="small")
             for kind, metadata in UNDATED.items():
                 drawn.savefig(stage / "figures" / f"{file_stem(figure.name)}.{kind}", metadata=metadata)
                 drawn.set_layout_engine("none")  # the first file has settled it
