@@ -40,7 +40,7 @@ def clinic(chromium, trained, tmp_path_factory):
     fakes = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
     browser = chromium(*fakes, f"--use-file-for-fake-audio-capture={microphone}")
     with running(folder / "data", "--model", trained.folder) as app:
-        page, problems = browser.new_page(viewport={"width": 768, "height": 1024}), []
+        page, problems = browser.new_page(viewport={"width": 390, "height": 1024}), []
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))
         page.on("request", lambda asked: asked.url.startswith((app.address, "data:")) or problems.append(asked.url))
@@ -81,10 +81,8 @@ def is_usable(page, name):
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
     if folder := os.environ.get("HEARWHY_SCREENSHOTS"):
         page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
-    unnamed = (
-        "[...document.querySelectorAll('input, select, textarea')].filter((e) => !e.labels.length && !e.ariaLabel)"
-    )
-    assert not page.evaluate(f"{unnamed}.length") and page.evaluate("document.documentElement.scrollWidth") <= 768
+    unnamed = "[...document.querySelectorAll('input:not([type=hidden]), select, textarea')].filter((e) => !e.labels.length && !e.ariaLabel)"
+    assert not page.evaluate(f"{unnamed}.length") and page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.evaluate(CONTRAST) >= 4.5 and page.inner_text("body").count("not a medical device") == 1
 
 
@@ -103,10 +101,10 @@ def test_a_whole_visit_and_the_next(clinic, tmp_path):
     press(page, "New visit")
     record(page, 2)
     train = m4a(tmp_path / "pataka.m4a", ddk_train(Voice(), "pataka", Pace(4, 12), rate=48_000)[0])
-    page.locator("[type=file]").set_input_files(train)  # as a held vowel, by a slip
-    with page.expect_response(lambda answer: answer.request.post_data_buffer == b'{"task":"pataka"}'):
-        page.get_by_label("Task of take 2").select_option("pataka")
-    expect(page.locator(".takes tbody tr")).to_have_count(2)
+    page.locator("[type=file]").set_input_files(train)
+    expect(page.locator("#drop [name=task]")).to_have_value("pataka")
+    press(page, "Add this file")
+    expect(page.locator(".takes li").last).to_contain_text(re.compile(r"2\. “pa-ta-ka” \(pataka.m4a\) \d\.\d s"))
     is_usable(page, "record")
 
     press(page, "Read the report")
@@ -120,8 +118,8 @@ def test_a_whole_visit_and_the_next(clinic, tmp_path):
     assert commands[0].values["f0_mean_hz"] == pytest.approx(140, abs=2) and commands[0].values["hnr_db"] > 15
 
     syllables, rate = page.locator(".take[data-trial] .part"), value(page, "DDK rate").inner_text()
-    syllables.nth(3).click()
-    page.wait_for_selector(".take[data-trial] .playhead:visible")
+    syllables.first.click()
+    page.wait_for_function("() => [...document.querySelectorAll('audio')].some((each) => each.played.length)")
     page.locator(".handle").first.hover()
     page.mouse.down()
     page.mouse.move(page.locator(".handle").first.bounding_box()["x"] - 25, 0)
@@ -139,11 +137,10 @@ def test_a_whole_visit_and_the_next(clinic, tmp_path):
         "utf-8"
     )
 
-    page.get_by_label("Note").fill(NOTE)
-    page.get_by_label("Model").focus()
-    expect(page.locator(".note")).to_contain_text(NOTE)
+    page.locator("[name=note]").fill(NOTE)
+    expect(page.locator(".chart-note")).to_contain_text(NOTE)
     page.reload()
-    expect(page.get_by_label("Note")).to_have_value(NOTE)
+    expect(page.locator("[name=note]")).to_have_value(NOTE)
     expect(page.locator(".results").first).to_be_visible()
     assert "hacked" not in page.title()
     is_usable(page, "report")
@@ -152,7 +149,7 @@ def test_a_whole_visit_and_the_next(clinic, tmp_path):
     page.get_by_label("Date").fill("2026-02-05")
     press(page, "New visit")
     record(page, 1.5)
-    expect(page.locator(".takes tbody tr")).to_have_count(1)
+    expect(page.locator(".takes li")).to_have_count(1)
     press(page, "P-007")
     expect(page.get_by_role("img", name=re.compile("Mean pitch: 140 on 2026-01-05; 140 on 2026-02-05"))).to_be_visible()
     is_usable(page, "history")
@@ -175,16 +172,22 @@ def test_naming_keeps_its_prompt_time_and_can_be_overruled(clinic, tmp_path):
     page.goto(visit := app.visit("NAMER", language="en"))
     press(page, "Naming")
     expect(page.locator(".stage img")).to_be_hidden()
+    page.get_by_label("Cue that you give").select_option("phonemic")
     record(page, 1.5, "Record 1 of 1")
     (stored,) = (each for each in data.glob("people/*/*/*.json") if b"orange" in each.read_bytes())
     assert 0.3 < float(re.search(r'"prompt_time": ([\d.]+)', stored.read_text("utf-8"))[1]) < 1.2
     word = say("window", "en").audio
     app.upload(visit, word.with_samples(np.pad(word.samples, 16_000)), "naming", text="window", prompt_time=0.2)
+    app.upload(visit, word.with_samples(np.pad(word.samples, 16_000)), "naming", text="window", prompt_time=0.2)
     press(page, "Read the report")
-    answers = page.locator("table", has_text="Overrule").locator("tbody tr")
+    answers = page.locator("table", has_text="score it yourself").locator("tbody tr")
     expect(answers.first).to_contain_text("wrong")
-    expect(answers.last).to_contain_text("0.8 s")
-    page.get_by_label("Overrule orange").select_option("right")
+    expect(answers.nth(1)).to_contain_text("0.8 s")
+    expect(answers.last).to_contain_text("not counted")
+    expect(answers.first).to_contain_text("cue: phonemic")
+    answers.first.get_by_role("button", name="Right").click()
+    expect(page.locator(".chart-note")).to_contain_text("1 of 2 right, 1 more after a cue")
+    page.get_by_label("Cue for orange").select_option("")
     expect(page.locator("dl.words")).to_contain_text("right word in 2 of 2")
     is_usable(page, "naming")
 
@@ -198,4 +201,7 @@ def test_a_saved_model_adds_its_map(clinic, trained):
     page.locator(".box").first.press("Enter")
     page.wait_for_function("() => [...document.querySelectorAll('audio')].some((each) => each.played.length)")
     is_usable(page, "model")
+    page.emulate_media(media="print")
+    assert f"Model. {trained.folder.name}" in page.inner_text("main")
+    page.emulate_media(media="screen")
     assert "hoarse" in app.client.get(f"{visit}/patient").text

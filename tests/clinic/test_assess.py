@@ -100,6 +100,25 @@ def test_a_change_is_real_only_beyond_a_known_error(run, tmp_path):
         hearwhy.progress([first, visit(tmp_path, 6, [4], person="P2")])
 
 
+def test_a_task_that_is_done_again_that_day_is_another_visit():
+    def assessed(task, rate):
+        return hearwhy.assess(ddk_train(Voice(), task, Pace(rate, 12))[0], task=task, person="P1", date="2026-01-05")
+
+    before, other, after = assessed("pa", 4), assessed("ta", 4), assessed("pa", 7)
+    one_visit = hearwhy.progress([before, other, before])
+    assert len(one_visit.dates) == 1 and "<svg" not in one_visit.page
+    series = next(each for each in hearwhy.progress([before, other, after]).series if each.name == "ddk_rate_per_s")
+    assert [(each.visit, round(each.value)) for each in series.points] == [(1, 4), (2, 7)]
+
+
+def test_a_models_reasons_come_from_the_takes_that_agree_with_it(trained, tmp_path):
+    files = [save(tmp_path / f"{seed}.wav", phrase(seed, hoarse=seed > 70)) for seed in (70, 71, 72)]
+    found = hearwhy.assess(files, task="speech", model=trained.folder, estimates=False, cases=0)
+    assert found.decision.votes == {"healthy": 1, "hoarse": 2}
+    assert found.decision.reasons and not any("70.wav" in each.file for each in found.decision.reasons)
+    assert "70.wav</small></h3>" not in found.page
+
+
 def held(month, **voice):
     sound = vowel(Voice(**voice), 2, seed=month).audio
     return hearwhy.assess(sound, task="vowel", person="P1", date=f"2026-0{month}-01")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
@@ -24,13 +24,28 @@ TAILS = 5  # degrees of freedom: large swings are commoner than a normal curve h
 FEWEST_REPEATS = 2  # degrees of freedom
 
 
+class Occasion(NamedTuple):
+    """A visit. `visit` counts those of its day from 1."""
+
+    date: datetime.date
+    visit: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.date} ({self.visit})" if self.visit > 1 else str(self.date)
+
+
 class Point(Record, frozen=True):
     """One that `is_unfit` comes from unfit takes, for want of better ones. It is shown, and never part of a change."""
 
     date: datetime.date
+    visit: int = 1
     value: float
     takes: list[float]
     is_unfit: bool = False
+
+    @property
+    def occasion(self) -> Occasion:
+        return Occasion(self.date, self.visit)
 
 
 class Change(Record, frozen=True):

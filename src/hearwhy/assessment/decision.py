@@ -62,7 +62,9 @@ def decide_person(model: Model, takes: Sequence[PredictedTake]) -> tuple[Decisio
     familiar = [(each.clip, each.prediction) for each in takes if each.clip and each.prediction.status != "unfamiliar"]
     verdict = _verdict(card, [prediction for _, prediction in familiar])
     among_peers = _verdict(card, [_among_peers(each) for _, each in familiar if each.peer_prediction])
-    maps, reasons = _explain(model, familiar, among_peers.target or verdict.target)
+    target = among_peers.target or verdict.target
+    agreeing = [(clip, said) for clip, said in familiar if _speaks_for(card, said) == target] or familiar
+    maps, reasons = _explain(model, agreeing, target)
     peers = card.limits.peers
     decision = Decision(
         recipe=card.recipe,
@@ -86,7 +88,12 @@ def decide_person(model: Model, takes: Sequence[PredictedTake]) -> tuple[Decisio
         cautions=caution_codes(card, [each.clip.recording for each in takes if each.clip]),
         study=_study(card),
     )
-    return decision, maps, _trait_reasons(model, familiar, among_peers.target or verdict.target)
+    return decision, maps, _trait_reasons(model, agreeing, target)
+
+
+def _speaks_for(card: Card, prediction: Prediction) -> str | None:
+    """What one take would decide alone. A take that disagrees holds no reason for the decision."""
+    return _verdict(card, [_among_peers(prediction) if prediction.peer_prediction else prediction]).target
 
 
 def _trait_reasons(model: Model, predicted: Sequence[tuple[Clip, Prediction]], target: str | None) -> Evidenced | None:

@@ -61,17 +61,20 @@ class Recorded(Record, frozen=True):
 
 
 def counted_answers(recordings: Sequence[Recorded]) -> list[Naming]:
-    """An unfit take of a word gives way to its retake. With none it stays, or the word would drop out of the score."""
+    """An unfit take of a word gives way to its retake. With none it stays, or the word would drop out of the score.
+
+    A copy of a take counts once.
+    """
     retaken = {each.target.casefold() for each in recordings if each.sound and not each.is_unfit}
-    answers = []
-    for each in recordings:
+    answers: dict[tuple[str | int, str], Naming] = {}
+    for row, each in enumerate(recordings):
         answer = each.transcript.naming if each.transcript else None
         if answer is None:
             continue
         gives_way = answer.is_reading or each.target.casefold() in retaken
         if not (each.is_unfit and gives_way):
-            answers.append(answer)
-    return answers
+            answers.setdefault((each.sound or row, each.target.casefold()), answer)
+    return list(answers.values())
 
 
 class Range(Record, frozen=True):

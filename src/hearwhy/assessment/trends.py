@@ -8,9 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from hearwhy.assessment.change import Change, Point, Yardstick, day_to_day, rating_change, unjudged
+from hearwhy.assessment.change import Change, Occasion, Point, Yardstick, day_to_day, rating_change, unjudged
 from hearwhy.assessment.consistency import Consistency, word_consistency
-from hearwhy.assessment.findings import AssessmentFindings, Decision, Range, Rating, counted_answers
+from hearwhy.assessment.findings import AssessmentFindings, Decision, Range, Rating, Recorded, counted_answers
+from hearwhy.core.errors import listed
 from hearwhy.core.version import VERSION
 from hearwhy.inference.transcript import Tally
 from hearwhy.measures.catalogue import MEASURES, METHOD
@@ -26,7 +27,7 @@ class Series(Record, frozen=True):
     One that `is_earlier_method` holds visits that an earlier release measured in another way.
     """
 
-    kind: Literal["measure", "naming", "model"]
+    kind: Literal["measure", "naming", "model", "clinician"]
     group: str
     name: str
     title: str
@@ -47,6 +48,8 @@ class DatedPrediction(Record, frozen=True):
 
 
 class ProgressFindings(Record, frozen=True):
+    """`dates` has one for each visit."""
+
     format: int = FORMAT
     hearwhy: str = VERSION
     person: str
@@ -58,21 +61,46 @@ class ProgressFindings(Record, frozen=True):
     warnings: list[Notice]
 
 
+Visits = Sequence[tuple[Occasion, AssessmentFindings]]
 KnownErrors = Mapping[str, tuple[float, str]]  # by measure: the least real change, and its source
-TakesByDate = dict[Date, dict[tuple[str, int], float]]  # then by (sound, measurement)
+TakesByVisit = dict[Occasion, dict[tuple[str, int], float]]  # then by (sound, measurement)
 
 
-def follow(visits: Sequence[tuple[Date, AssessmentFindings]], known: KnownErrors) -> ProgressFindings:
-    """Assessments of one day are one visit."""
+def as_visits(assessments: Sequence[AssessmentFindings]) -> Visits:
+    """A day's assessments are one visit, until one of them does a task or a word again."""
+    visits = []
+    counts: dict[Date, int] = defaultdict(lambda: 1)
+    done: dict[Date, dict[tuple[str, str], set[str]]] = defaultdict(dict)
+    for found in assessments:
+        date = found.date
+        assert date
+        sounds = _sounds_by_task(found)
+        if any(done[date].get(task, own) != own for task, own in sounds.items()):
+            counts[date] += 1
+            done[date] = {}
+        done[date] |= sounds
+        visits.append((Occasion(date, counts[date]), found))
+    return visits
+
+
+def _sounds_by_task(found: AssessmentFindings) -> dict[tuple[str, str], set[str]]:
+    sounds = defaultdict(set)
+    for recorded in found.recordings:
+        for each in recorded.measurements:
+            sounds[each.task, recorded.target or recorded.conditions.text].add(recorded.sound)
+    return sounds
+
+
+def follow(visits: Visits, known: KnownErrors) -> ProgressFindings:
     visits = sorted(visits, key=lambda pair: pair[0])
-    series = [*_ratings(visits), *_measures(visits, known), *_naming(visits), *_model(visits)]
+    series = [*_own_ratings(visits), *_ratings(visits), *_measures(visits, known), *_naming(visits), *_model(visits)]
     return ProgressFindings(
         person=visits[0][1].person,
         simulated=any(_is_simulated(found) for _, found in visits),
-        dates=sorted({date for date, _ in visits}),
+        dates=[each.date for each in dict(visits)],
         series=series,
-        predictions=[_dated(date, found) for date, found in visits if found.decision],
-        consistency=list(word_consistency(visits)),
+        predictions=[_dated(occasion.date, found) for occasion, found in visits if found.decision],
+        consistency=list(word_consistency([(occasion.date, found) for occasion, found in visits])),
         warnings=list(_warnings(visits, series)),
     )
 
@@ -95,7 +123,7 @@ def _is_simulated(found: AssessmentFindings) -> bool:
     return found.simulated or (found.decision is not None and "simulated" in found.decision.cautions)
 
 
-def _warnings(visits: Sequence[tuple[Date, AssessmentFindings]], series: Sequence[Series]) -> Iterator[Notice]:
+def _warnings(visits: Visits, series: Sequence[Series]) -> Iterator[Notice]:
     if any(task.task == "ddk" for _, found in visits for task in found.tasks):
         message = "DDK trials that were not named are left out, since they may be of different syllables."
         yield Notice(code="unnamed-trials", message=message)
@@ -109,10 +137,19 @@ def _warnings(visits: Sequence[tuple[Date, AssessmentFindings]], series: Sequenc
             "recordings again to compare them."
         )
         yield Notice(code="other-method", message=message)
+    lacking = [str(occasion) for occasion, found in visits if any(map(_is_unused, found.recordings))]
+    if lacking:
+        message = f"A take of {listed(lacking)} could not be measured, and is not counted. The visit's report says why."
+        yield Notice(code="not-measured", message=message)
     sounds = [each.sound for _, found in visits for each in found.recordings if each.sound]
     if len(set(sounds)) < len(sounds):
         message = "The same recording is in several assessments. It never counts as a repeated take."
         yield Notice(code="duplicate", message=message)
+
+
+def _is_unused(recorded: Recorded) -> bool:
+    """Silence has no measures, but is an answer in naming."""
+    return bool(recorded.reason) and not (recorded.transcript and recorded.transcript.naming)
 
 
 @dataclass(frozen=True)
@@ -126,12 +163,12 @@ class _Key:
 
 @dataclass
 class _Takes:
-    fit: TakesByDate = field(default_factory=lambda: defaultdict(dict))
-    unfit: TakesByDate = field(default_factory=lambda: defaultdict(dict))
+    fit: TakesByVisit = field(default_factory=lambda: defaultdict(dict))
+    unfit: TakesByVisit = field(default_factory=lambda: defaultdict(dict))
     range: Range | None = None
 
 
-def _measures(visits: Sequence[tuple[Date, AssessmentFindings]], known: KnownErrors) -> Iterator[Series]:
+def _measures(visits: Visits, known: KnownErrors) -> Iterator[Series]:
     gathered = _gathered(visits)
     order = list(dict.fromkeys(key.conditions for key in gathered))
     keys = [key for key in gathered if MEASURES[key.measure].is_main(key.conditions.task)]
@@ -141,9 +178,9 @@ def _measures(visits: Sequence[tuple[Date, AssessmentFindings]], known: KnownErr
         yield _measure_series(key, gathered[key], known.get(key.measure), max(1, len(judged)))
 
 
-def _gathered(visits: Sequence[tuple[Date, AssessmentFindings]]) -> dict[_Key, _Takes]:
+def _gathered(visits: Visits) -> dict[_Key, _Takes]:
     gathered: dict[_Key, _Takes] = defaultdict(_Takes)
-    for date, found in visits:
+    for occasion, found in visits:
         for task in found.tasks:
             if task.task in ("ddk", "naming"):
                 continue
@@ -155,7 +192,7 @@ def _gathered(visits: Sequence[tuple[Date, AssessmentFindings]]) -> dict[_Key, _
                     is_current = MEASURES[name].is_current(task.task, measurement.method)
                     own = gathered[_Key(conditions, name, METHOD if is_current else measurement.method)]
                     takes = own.unfit if recorded.is_unfit else own.fit
-                    takes[date][recorded.sound, at] = value
+                    takes[occasion][recorded.sound, at] = value
                     if not task.is_unfit:
                         own.range = task.results[name].range
     return gathered
@@ -165,11 +202,12 @@ def _measure_series(key: _Key, takes: _Takes, cited: tuple[float, str] | None, a
     measure = MEASURES[key.measure]
     task = key.conditions.task
 
-    def point(date: Date, own: dict[tuple[str, int], float], *, is_unfit: bool = False) -> Point:
+    def point(occasion: Occasion, own: dict[tuple[str, int], float], *, is_unfit: bool = False) -> Point:
         values = list(own.values())
-        return Point(date=date, value=rounded(measure.of_takes(values, task)), takes=values, is_unfit=is_unfit)
+        value = rounded(measure.of_takes(values, task))
+        return Point(date=occasion.date, visit=occasion.visit, value=value, takes=values, is_unfit=is_unfit)
 
-    points = [point(date, own) for date, own in takes.fit.items()]
+    points = [point(occasion, own) for occasion, own in takes.fit.items()]
     change = last_change = None
     if len(points) > 1:
         # Visits that hold the very same takes count once towards the scatter.
@@ -177,8 +215,10 @@ def _measure_series(key: _Key, takes: _Takes, cited: tuple[float, str] | None, a
         yardstick = Yardstick(key.measure, task, list(distinct.values()), cited, among)
         change = yardstick.change(points[0], points[-1])
         last_change = yardstick.change(points[-2], points[-1])
-    points += [point(date, own, is_unfit=True) for date, own in takes.unfit.items() if date not in takes.fit]
-    points.sort(key=lambda each: each.date)
+    points += [
+        point(occasion, own, is_unfit=True) for occasion, own in takes.unfit.items() if occasion not in takes.fit
+    ]
+    points.sort(key=lambda each: each.occasion)
     return Series(
         kind="measure",
         group=task,
@@ -194,44 +234,54 @@ def _measure_series(key: _Key, takes: _Takes, cited: tuple[float, str] | None, a
     )
 
 
-def _ratings(visits: Sequence[tuple[Date, AssessmentFindings]]) -> Iterator[Series]:
-    """Only estimates from the same tasks are set side by side. Of a day's, the last counts."""
-    ratings: dict[tuple[str, str], dict[Date, Rating]] = defaultdict(dict)
-    for date, found in visits:
+def _own_ratings(visits: Visits) -> Iterator[Series]:
+    ratings: dict[str, dict[Occasion, float]] = defaultdict(dict)
+    for occasion, found in visits:
+        for name, rating in found.own_ratings.items():
+            ratings[name][occasion] = rating
+    for name, by_visit in ratings.items():
+        points = [_point(occasion, [each]) for occasion, each in by_visit.items()]
+        yield _shown("clinician", "The clinician’s ratings", name, name.capitalize(), "", points)
+
+
+def _ratings(visits: Visits) -> Iterator[Series]:
+    """Only estimates from the same tasks are set side by side. Of a visit's, the last counts."""
+    ratings: dict[tuple[str, str], dict[Occasion, Rating]] = defaultdict(dict)
+    for occasion, found in visits:
         for name, rating in found.voice.ratings.items():
-            ratings[" and ".join(found.voice.tasks), name][date] = rating
-    for (tasks, name), by_date in ratings.items():
-        points = [_point(date, [each.value]) for date, each in by_date.items()]
+            ratings[" and ".join(found.voice.tasks), name][occasion] = rating
+    for (tasks, name), by_visit in ratings.items():
+        points = [_point(occasion, [each.value]) for occasion, each in by_visit.items()]
         series = _shown("model", f"Estimated CAPE-V ratings, from {tasks}", name, name.capitalize(), "of 100", points)
         if name == "severity" and series.change:
-            first, *_, last = by_date.values()
+            first, *_, last = by_visit.values()
             series = series.model_copy(update={"change": rating_change(series.change, first, last)})
         yield series
 
 
-def _naming(visits: Sequence[tuple[Date, AssessmentFindings]]) -> Iterator[Series]:
+def _naming(visits: Visits) -> Iterator[Series]:
     """Only visits with the same words are set side by side."""
     lists: dict[tuple[str, ...], dict[str, list[Point]]] = defaultdict(lambda: defaultdict(list))
-    for date in dict.fromkeys(date for date, _ in visits):
-        recordings = [each for day, found in visits if day == date for each in found.recordings]
+    for occasion in dict.fromkeys(occasion for occasion, _ in visits):
+        recordings = [each for own, found in visits if own == occasion for each in found.recordings]
         answers = [each for each in counted_answers(recordings) if not each.is_reading]
         words = tuple(sorted({each.target.casefold() for each in answers}))
         tally = Tally.of(answers)
         if tally.scored:
-            lists[words]["right"].append(_point(date, [100 * tally.right / tally.scored]))
+            lists[words]["right"].append(_point(occasion, [100 * tally.right / tally.scored]))
         waits = [each.latency_s for each in answers if each.latency_s is not None]
         if waits:
-            lists[words]["latency"].append(_point(date, [float(np.median(waits))]))
+            lists[words]["latency"].append(_point(occasion, [float(np.median(waits))]))
     for words, own in lists.items():
         for name, title, unit in (("right", "Words right", "%"), ("latency", "Median latency", "s")):
             if own[name]:
                 yield _shown("naming", f"Naming: {', '.join(words)}", name, title, unit, own[name])
 
 
-def _model(visits: Sequence[tuple[Date, AssessmentFindings]]) -> Iterator[Series]:
+def _model(visits: Visits) -> Iterator[Series]:
     """Only visits with the same model and the same tasks are set side by side."""
-    scores: dict[tuple[str, str], dict[Date, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for date, found in visits:
+    scores: dict[tuple[str, str], dict[Occasion, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for occasion, found in visits:
         decision = found.decision
         if decision is None or _had_unfit_vote(found):
             continue
@@ -240,9 +290,11 @@ def _model(visits: Sequence[tuple[Date, AssessmentFindings]]) -> Iterator[Series
         if decision.peer_prediction:
             group += f", among people of the same {' and '.join(decision.peers_by)}"
         for title, score in _scores(decision.leading).items():
-            scores[group, title][date].append(score)
-    for (group, title), by_date in scores.items():
-        yield _shown("model", group, "prediction", title, "", [_point(date, own) for date, own in by_date.items()])
+            scores[group, title][occasion].append(score)
+    for (group, title), by_visit in scores.items():
+        yield _shown(
+            "model", group, "prediction", title, "", [_point(occasion, own) for occasion, own in by_visit.items()]
+        )
 
 
 def _scores(decision: Decision) -> dict[str, float]:
@@ -262,11 +314,12 @@ def _scores(decision: Decision) -> dict[str, float]:
 
 
 def _shown(
-    kind: Literal["naming", "model"], group: str, name: str, title: str, unit: str, points: list[Point]
+    kind: Literal["naming", "model", "clinician"], group: str, name: str, title: str, unit: str, points: list[Point]
 ) -> Series:
     change = unjudged(points[0], points[-1]) if len(points) > 1 else None
     return Series(kind=kind, group=group, name=name, title=title, unit=unit, points=points, change=change)
 
 
-def _point(date: Date, takes: list[float]) -> Point:
-    return Point(date=date, value=rounded(np.mean(takes)), takes=list(map(rounded, takes)))
+def _point(occasion: Occasion, takes: list[float]) -> Point:
+    value = rounded(np.mean(takes))
+    return Point(date=occasion.date, visit=occasion.visit, value=value, takes=list(map(rounded, takes)))

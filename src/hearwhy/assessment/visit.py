@@ -21,7 +21,7 @@ from hearwhy.core.tasks import TASKS, VOICE_LIMITS
 from hearwhy.inference.discourse import with_discourse
 from hearwhy.inference.measure_requests import measuring_work_s
 from hearwhy.inference.measurement import Request, vowel_for_avqi
-from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript
+from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript, cue_of
 from hearwhy.measures.avqi import chosen_vowel
 from hearwhy.measures.norms import Norm, built_in_norms
 from hearwhy.model.measuring import measured_from
@@ -195,6 +195,8 @@ def _avqi_vowel(memo: Memo, recordings: Sequence[Recording]) -> Audio | str | No
     if not any(each.task == "speech" for each in recordings):
         return None
     vowels = [each for each in recordings if each.task == "vowel"]
+    if not vowels:
+        return "it needs a held /a/ from the same visit too"
     keys = [("vowel", _key(each)) for each in vowels]
     return chosen_vowel(_remembered(memo, keys, vowels, lambda new: list(map(vowel_for_avqi, new))))
 
@@ -239,7 +241,7 @@ def _overruled(transcript: Transcript, recording: Recording) -> Transcript:
     verdict = recording.correct
     if verdict is None:
         return transcript
-    naming = transcript.naming or Naming(target=_target(recording), correct=verdict)
+    naming = transcript.naming or Naming(target=_target(recording), correct=verdict, cue=cue_of(recording))
     changes: dict[str, object]
     if verdict:
         changes = {"correct": True, "phones": (), "error_type": None, "not_counted": None}
@@ -251,10 +253,19 @@ def _overruled(transcript: Transcript, recording: Recording) -> Transcript:
 
 
 def _key(recording: Recording) -> object:
-    source = recording.source if isinstance(recording.source, Path) else recording.source.content_key
+    source = file_state(recording.source) if isinstance(recording.source, Path) else recording.source.content_key
     columns = tuple(sorted((name, cell) for name, cell in recording.columns.items() if name != "correct"))
     part = (recording.start, recording.end, recording.channel, recording.clinician_spans, recording.prompt_time)
     return source, part, recording.put_back, columns, measured_from(recording, "speech")
+
+
+def file_state(path: Path) -> tuple[object, ...]:
+    """Another once the file is lost, changed or restored."""
+    try:
+        status = path.stat()
+    except OSError:
+        return (path,)
+    return path, status.st_size, status.st_mtime_ns
 
 
 def _remembered[Result](

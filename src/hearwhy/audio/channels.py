@@ -15,12 +15,16 @@ class UnlikeChannels(UnusableAudio):
     code = "channels"
 
 
+class NoSuchChannel(UnlikeChannels):
+    pass
+
+
 def pick_channel(samples: Array, channel: int | None) -> Array:
     """Keep only the named channel of (samples, channels), or all when none is named."""
     if channel is None:
         return samples
     if not 1 <= channel <= samples.shape[1]:
-        raise UnlikeChannels(f"channel {channel} was asked for, but it has {samples.shape[1]} (they count from 1)")
+        raise NoSuchChannel(f"channel {channel} was asked for, but it has {samples.shape[1]} (they count from 1)")
     return samples[:, channel - 1 : channel]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hearwhy.assessment.findings import AssessmentFindings
 from hearwhy.assessment.stored import read_assessment
-from hearwhy.assessment.trends import KnownErrors, ProgressFindings, follow
+from hearwhy.assessment.trends import KnownErrors, ProgressFindings, as_visits, follow
 from hearwhy.core.arguments import PathLike, several, takes_paths
 from hearwhy.core.errors import InputError, listed, unknown
 from hearwhy.core.text import number, spelling_key
@@ -49,7 +49,7 @@ def progress(
     if len({spelling_key(each.person) for each in visits}) != 1:
         people = listed(sorted({each.person for each in visits}))
         raise InputError(f"Progress is of one person, and these are of: {people or 'nobody'}.")
-    findings = follow([(each.date, each) for each in visits if each.date], known)
+    findings = follow(as_visits(visits), known)
     page = progress_page(findings)
     with optional_folder(out, "progress", FILES, overwrite=overwrite) as stage:
         if stage:

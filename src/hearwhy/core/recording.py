@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from hearwhy.core.audio import Audio
-from hearwhy.core.tier import Span
+from hearwhy.core.tier import Correction, Span
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Recording:
     correct: bool | None = None
     simulated: bool = False
     put_back: bool = False  # the user wants it to count, though it was judged unfit
+    corrections: tuple[Correction, ...] = ()  # to its DDK syllables, in the order in which they were made
     columns: Mapping[str, str] = field(default_factory=dict)
     features: tuple[float, ...] = ()  # its row of a table of features
     unread: tuple[UnreadCell, ...] = ()

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from rapidfuzz.distance import Levenshtein
 
 from hearwhy.core.recording import Recording
-from hearwhy.core.text import NOT_AVAILABLE, spelling_key, tidy
+from hearwhy.core.text import tidy
 from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain, plain_words
 from hearwhy.data.languages import language_code
 from hearwhy.inference.naming_errors import sounds_alike, word_error
-from hearwhy.inference.transcript import ErrorType, Naming, NotCounted, is_text_to_read
+from hearwhy.inference.transcript import ErrorType, Naming, NotCounted, cue_of, is_text_to_read
 from hearwhy.recognition.naming_rules import Answer, Response, plurals, read_response, tokens_of
 from hearwhy.recognition.sounds import find_sound, phone_changes, phones_of
 from hearwhy.results.records import rounded
@@ -26,7 +26,6 @@ NEAR_FROM = 0.6  # how alike in sound a word may be that a recogniser writes for
 CLEAR_FROM = 0.3  # the recogniser's confidence in a wrong word
 APPROACH_FROM = 0.4
 MOST_UNREAD = 2  # words, such as an article and its noun, in a language whose phrases are not known
-NO_CUE = NOT_AVAILABLE | {"no", "0", "false"}
 
 
 def accepted_answers(recording: Recording) -> list[str]:
@@ -62,7 +61,7 @@ def score_naming(
         latency_s=_since_prompt(recording, [each.start for each in _content(words)]),
         first_attempt=response.answers[0].text if response.answers else "",
         final_answer=final.text if final else "",
-        cue=_cue(recording),
+        cue=cue_of(recording),
     )
     not_counted = _not_counted(
         response, is_in_time=bool(sure), is_said=bool(_target_runs(words, accepted, [], language)[0])
@@ -162,11 +161,6 @@ def _is_guessing(response: Response, target: str, language: str) -> bool:
     guesses = [each for each in standing if find_sound(each.split(), target, language).similarity < APPROACH_FROM]
     is_english = language_code(language) == "en"
     return is_english and len(guesses) >= (1 if response.offers_choice else 2)
-
-
-def _cue(recording: Recording) -> str:
-    cue = recording.columns.get("cue", "")
-    return "" if spelling_key(cue) in NO_CUE else tidy(cue)
 
 
 def score_reading(recording: Recording, words: Sequence[Word], language: str) -> Naming:

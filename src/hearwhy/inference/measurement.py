@@ -25,7 +25,7 @@ from hearwhy.model.measuring import measure_input
 from hearwhy.results.records import Record
 
 Rater = Callable[[Audio], float | None]
-Source = Literal["signal", "lstm", "textgrid"]
+Source = Literal["signal", "lstm", "textgrid", "corrected"]
 FADE_S = 0.2
 DIGITS, TIME_DIGITS = 4, 6  # times are exact to the sample
 
@@ -116,7 +116,7 @@ def measure_clip(
         chosen_vowel(list(map(vowel_for_avqi, request.vowel))) if isinstance(request.vowel, tuple) else request.vowel
     )
     take = replace(take, thresholds=request.thresholds, vowel=vowel)
-    if isinstance(take.vowel, Audio):
+    if isinstance(take.vowel, Audio) or take.corrections:
         take = replace(take, untrimmed=sound.splice.joined(sound.audio))
     results = measure_take(take, segmenter=segmenter or find_syllables)
     if sound.talk:
@@ -126,6 +126,8 @@ def measure_clip(
         for result in results:
             _rate(result, take, rater)
     source: Source = "textgrid" if take.marked else "lstm" if segmenter else "signal"
+    if take.corrections:
+        source = "corrected"
     tiers = () if take.marked else _tiers(results)
     rows = [_row(each, clip, number, source) for number, each in enumerate(results, start=1)]
     contours = [each.contour for each in results] if request.with_pitch else []

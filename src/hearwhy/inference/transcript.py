@@ -6,7 +6,8 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from hearwhy.core.recording import Skipped
+from hearwhy.core.recording import Recording, Skipped
+from hearwhy.core.text import NOT_AVAILABLE, spelling_key, tidy
 from hearwhy.core.version import VERSION
 from hearwhy.core.words import Word, plain_words
 from hearwhy.results.records import FORMAT, Notice, Record
@@ -14,11 +15,17 @@ from hearwhy.results.records import FORMAT, Notice, Record
 LONGEST_NAME = 3  # words
 TIME_LIMIT_S = 30.0  # the Philadelphia Naming Test's
 NotCounted = Literal["late", "among guesses", "taken back", "not as an answer"]
+NO_CUE = NOT_AVAILABLE | {"no", "0", "false"}
 ErrorType = Literal["semantic", "formal", "mixed", "unrelated", "nonword", "description", "no-response", "other"]
 
 
 def is_text_to_read(target: str) -> bool:
     return len(plain_words(target)) > LONGEST_NAME
+
+
+def cue_of(recording: Recording) -> str:
+    cue = recording.columns.get("cue", "")
+    return "" if spelling_key(cue) in NO_CUE else tidy(cue)
 
 
 class Naming(Record, frozen=True):

@@ -11,7 +11,7 @@ from hearwhy.audio.splice import Splice
 from hearwhy.core.audio import Array, Audio
 from hearwhy.core.errors import listed
 from hearwhy.core.tasks import DDK_TRIALS, TASKS, known_task
-from hearwhy.core.tier import Span, Tier
+from hearwhy.core.tier import Correction, Span, Tier
 from hearwhy.measures import cry, ddk, voice
 from hearwhy.measures.avqi import add_avqi
 from hearwhy.measures.catalogue import MEASURES, METHOD, measures_of
@@ -34,7 +34,7 @@ class MeasureInput:
     """Speech without the silence around it or the file's `excluded` spans, and what is known beside.
 
     `marked` are a TextGrid's tiers: its `syllables` and `trials` stand in for those that would be found. `trials`
-    names a DDK take's trials in order.
+    names a DDK take's trials in order, and `corrections` change its syllables.
     `vowel` is the same person's /a/ for the AVQI, or else why theirs cannot be used. The AVQI finds the speech in its
     own way, in the `untrimmed` sound. `method` is an earlier one only for a model that was trained with that.
     `calibration_db` is the sound pressure level of full scale.
@@ -45,6 +45,7 @@ class MeasureInput:
     excluded: tuple[Span, ...] = ()
     trials: Sequence[str] = ()
     marked: Mapping[str, Tier] = field(default_factory=dict)
+    corrections: Sequence[Correction] = ()
     vowel: Audio | str | None = None
     untrimmed: Audio | None = None
     method: int = METHOD
@@ -182,6 +183,11 @@ def _trials(take: MeasureInput, segmenter: Segmenter) -> list[Measured]:
     if "syllables" in take.marked and (marked := take.marked.get("trials")) and marked.spans:
         trials = ddk.marked_trials(syllables, marked.spans)
         names = [task if (task := known_task(s.label)) in DDK_TRIALS else names[0] for s in marked.spans]
+    if take.corrections:
+        # A syllable may have been added in the silence around the speech.
+        take = replace(take, speech=take.untrimmed or take.speech)
+        audio = take.splice.reopened(take.speech)
+        trials = _corrected(take, audio, trials)
     notes = []
     if len(take.trials) == len(trials):
         names = take.trials
@@ -192,6 +198,17 @@ def _trials(take: MeasureInput, segmenter: Segmenter) -> list[Measured]:
         own = [each for each in intrusions if ddk.nearest_trial(each, trials) == at]
         results.append(_trial(take, audio, name, trial, "; ".join([*notes, *_uncounted(own)])))
     return results
+
+
+def _corrected(take: MeasureInput, audio: Audio, trials: list[list[Span]]) -> list[list[Span]]:
+    """The trials stay those that were found, whatever gap a correction makes."""
+    syllables = [each for trial in trials for each in trial]
+    for correction in take.corrections:
+        syllables = correction.applied(syllables)
+    within = Tier("syllables", tuple(syllables)).between(audio.offset, audio.end).spans
+    own = [each for each in within if not take.splice.holds(np.array(each.middle))]
+    extents = [Span(trial[0].start, trial[-1].end) if trial else Span(0, 0) for trial in trials]
+    return ddk.marked_trials(own, extents)
 
 
 def _found_syllables(take: MeasureInput, audio: Audio, segmenter: Segmenter) -> tuple[list[Span], list[Span]]:

@@ -30,6 +30,7 @@ def measure_input(utterance: Utterance, otherwise: str, textgrid: Path | None = 
         excluded=utterance.excluded,
         trials=recording.trials if task == "ddk" else (),
         marked=marked_tiers(recording, textgrid) if is_ddk and utterance.recording else {},
+        corrections=recording.corrections,
         calibration_db=recording.calibration_db,
         intelligibility=recording.intelligibility,
     )
@@ -73,7 +74,7 @@ def measured_from(recording: Recording, task: str) -> tuple[object, ...]:
     path = textgrid_of(recording)
     marks = path.read_bytes() if path and path.is_file() else path
     cells = (recording.sex, recording.intelligibility, recording.calibration_db, recording.trials)
-    return recording.task or task, marks, *cells
+    return recording.task or task, marks, *cells, *recording.corrections
 
 
 def _at_own_rate(speech: Audio) -> Audio:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from hearwhy.assessment.change import Occasion
 from hearwhy.assessment.findings import AssessmentFindings, Result, TaskResults, counted_answers
 from hearwhy.assessment.trends import Series, follow
 from hearwhy.core.cape_v import are_cape_v
@@ -127,7 +128,7 @@ def _estimates(found: AssessmentFindings) -> Iterator[str]:
 
 def _change(previous: AssessmentFindings, found: AssessmentFindings) -> str:
     assert previous.date and found.date
-    series = follow([(previous.date, previous), (found.date, found)], {}).series
+    series = follow([(Occasion(previous.date, 1), previous), (Occasion(found.date, 2), found)], {}).series
     judged = [each for each in series if each.change and each.change.real is not None]
     parts = [_changed(each) for each in judged if each.change and each.change.real]
     steady = dict.fromkeys(_title(each) for each in judged if each.change and not each.change.real)

@@ -1,16 +1,51 @@
 """The page and the table of one person's visits."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
 from typing import Any
 
+from hearwhy.assessment.change import Occasion, Point
 from hearwhy.assessment.trends import ProgressFindings, Series
 from hearwhy.report.page import render
 from hearwhy.report.pictures import Scale
 from hearwhy.results.tables import Row
 
+LEAST_GAP = 0.14  # of the whole time: room for a value's label
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`across` places each of the series' visits, in percent."""
+
+    series: Series
+    across: dict[Occasion, float]
+    scale: Scale
+
+
+@dataclass(frozen=True)
+class TrendTable:
+    """The series of one task under the same conditions."""
+
+    series: Sequence[Series]
+
+    @property
+    def occasions(self) -> list[Occasion]:
+        return sorted({point.occasion for each in self.series for point in each.points})
+
+    @property
+    def charts(self) -> list[Chart]:
+        """One visit makes no chart."""
+        return [Chart(each, _across(each), _value_scale(each)) for each in self.series if len(each.points) > 1]
+
+    def cells(self, series: Series) -> list[Point | None]:
+        points = {each.occasion: each for each in series.points}
+        return [points.get(each) for each in self.occasions]
+
 
 def trend_values(findings: ProgressFindings) -> dict[str, Any]:
-    days = [each.toordinal() for each in findings.dates]
-    return {"found": findings, "days": Scale(days[0] - 0.01, days[-1] + 0.01), "value_scale": _value_scale}
+    groups = groupby(findings.series, lambda each: (each.group, each.conditions))
+    return {"found": findings, "tables": [TrendTable(list(own)) for _, own in groups]}
 
 
 def progress_page(findings: ProgressFindings) -> str:
@@ -29,10 +64,19 @@ def progress_rows(findings: ProgressFindings) -> list[Row]:
             "takes": len(point.takes),
             "unfit": point.is_unfit,
             "earlier_method": series.is_earlier_method,
+            "visit": point.visit,
         }
         for series in findings.series
         for point in series.points
     ]
+
+
+def _across(series: Series) -> dict[Occasion, float]:
+    """By date, but visits that are close in time, or of one day, are kept apart."""
+    gaps = [(later.date - earlier.date).days for earlier, later in pairwise(series.points)]
+    least = LEAST_GAP * sum(gaps) or 1
+    places = list(accumulate((max(gap, least) for gap in gaps), initial=0))
+    return {point.occasion: 100 * place / places[-1] for point, place in zip(series.points, places, strict=True)}
 
 
 def _value_scale(series: Series) -> Scale:

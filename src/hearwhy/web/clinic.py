@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
 from typing import Annotated
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
@@ -18,13 +18,18 @@ from hearwhy.web.worker import Worker
 
 @dataclass(frozen=True, eq=False)
 class Clinic:
-    """`root` is where its addresses start. A record is read, changed and written back under `changing`."""
+    """`address` is that of its first page. A record is read, changed and written back under `changing`."""
 
     store: Store
     worker: Worker
-    root: str
+    address: str
     given_models: Sequence[Path] = ()
     changing: Lock = field(default_factory=Lock)
+
+    @property
+    def root(self) -> str:
+        """Where its addresses start."""
+        return urlsplit(self.address).path.removesuffix("/")
 
     @property
     def models(self) -> dict[str, Path]:

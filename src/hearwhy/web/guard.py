@@ -10,7 +10,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LARGEST_UPLOAD = 300_000_000
 LARGEST_FORM = 1_000_000
-UPLOADS = ("/takes", "/pictures")
+LIMITS = {"takes": LARGEST_UPLOAD, "pictures": LARGEST_UPLOAD, "archives": 20_000_000_000}
+OLD_ADDRESS = (
+    "This is not the app's address, which is new at every start. Use the tab that the app opened last, "
+    "or run “hearwhy serve” to open it."
+)
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self' data:; "
     "media-src 'self' data: blob:; connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'"
@@ -51,8 +55,8 @@ class Guard:
         if headers.get("host") not in self.hosts or headers.get("origin") not in (None, f"http://{headers['host']}"):
             return "This app answers only its own pages, on this computer.", 403
         if not secrets.compare_digest(given.encode(errors="replace"), self.token.encode()):
-            return "Open the address that `hearwhy serve` printed. It is new at every start.", 403
-        limit = LARGEST_UPLOAD if scope["path"].endswith(UPLOADS) else LARGEST_FORM
+            return OLD_ADDRESS, 403
+        limit = LIMITS.get(scope["path"].rpartition("/")[2], LARGEST_FORM)
         if "transfer-encoding" in headers:
             return "An upload must say how long it is.", 411
         if int(headers.get("content-length", 0)) > limit:

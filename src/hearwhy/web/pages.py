@@ -1,10 +1,14 @@
 """The app's templates, which use the reports' blocks."""
 
+import datetime
 from functools import cache
+from typing import get_args
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from hearwhy.report.page import environment
+from hearwhy.web.fields import EARLIEST_YEAR, Cue
+from hearwhy.web.protocols import PROTOCOLS
 
 
 def page(template: str, **values: object) -> str:
@@ -13,4 +17,11 @@ def page(template: str, **values: object) -> str:
 
 @cache
 def _environment() -> Environment:
-    return environment().overlay(loader=ChoiceLoader([PackageLoader("hearwhy.web"), PackageLoader("hearwhy.report")]))
+    made = environment().overlay(loader=ChoiceLoader([PackageLoader("hearwhy.web"), PackageLoader("hearwhy.report")]))
+    made.globals = made.globals | {
+        "protocols": PROTOCOLS,
+        "cues": get_args(Cue),
+        "earliest_year": EARLIEST_YEAR,
+        "today": datetime.date.today,
+    }
+    return made

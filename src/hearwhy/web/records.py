@@ -1,36 +1,21 @@
 """What the clinic app keeps, each as one JSON file."""
 
 import datetime
-import secrets
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints
 
-from hearwhy.core.text import tidy
+from hearwhy.web.edits import Edit, TakeState
+from hearwhy.web.fields import Channel, Cue, Id, Line, Name, Note, PictureUse, ProtocolName, Second, Task, new_id
 
-FORMAT = 1
-Line = Annotated[str, StringConstraints(max_length=500), AfterValidator(tidy)]
-Name = Annotated[str, AfterValidator(tidy), StringConstraints(min_length=1, max_length=60)]
-Second = Annotated[float, Field(ge=0, le=86_400)]
-Task = Literal[
-    "vowel", "glide", "soft", "loud", "pa", "ta", "ka", "pataka", "ddk", "speech", "discourse", "naming", "cry"
-]
-
-
-def _in_order(span: tuple[float, float]) -> tuple[float, float]:
-    if span[1] <= span[0]:
-        raise ValueError("a span must end after it starts")
-    return span
-
-
-Stretch = Annotated[tuple[Second, Second], AfterValidator(_in_order)]
+FORMAT = 2
 
 
 class Stored(BaseModel, frozen=True):
     """`id` names its file or folder, so nothing that a user types gets into a path."""
 
     format: int = FORMAT
-    id: str = Field(default_factory=lambda: secrets.token_hex(8))
+    id: Id = Field(default_factory=new_id)
     made: datetime.datetime = Field(default_factory=lambda: datetime.datetime.now().astimezone())
 
 
@@ -55,14 +40,16 @@ class Person(Stored, Details, frozen=True):
         return max(0.0, round(self.age + years, 2))
 
 
-class VisitDetails(BaseModel, frozen=True):
-    date: datetime.date = Field(default_factory=datetime.date.today)
-    note: Annotated[str, StringConstraints(max_length=20_000)] = ""
+class Visit(Stored, frozen=True):
+    """`sentence` is the text to read, if it is not the usual one. `takes` names them, so that a lost one is missed."""
+
+    date: datetime.date
+    protocol: ProtocolName = ""
+    sentence: Line | None = None
+    note: Note = ""
+    ratings: dict[str, float] = Field(default_factory=dict)
     model: Line = ""
-
-
-class Visit(Stored, VisitDetails, frozen=True):
-    pass
+    takes: list[Id] = Field(default_factory=list)
 
 
 class Prompt(BaseModel, frozen=True):
@@ -72,38 +59,52 @@ class Prompt(BaseModel, frozen=True):
     name: Line = ""
     text: Line = ""
     prompt_time: Second | None = None
-    channel: Annotated[int, Field(ge=1, le=64)] | None = None
+    channel: Channel | None = None
+    cue: Cue = ""
 
 
-class Trial(BaseModel, frozen=True):
-    task: Task
-    syllables: list[Stretch] = Field(max_length=2000)
+class Take(Stored, Prompt, frozen=True):
+    """Its sound is `<id><suffix>`, just as it came, of `size` bytes. `problems` and `advice` are the verdict on it.
 
+    Its prompt stays as it was given. `edits` change it in their order, and the last of those `undone` is redone first.
+    """
 
-class Corrections(BaseModel, frozen=True):
-    """The clinician's say. `put_back` makes an unfit take count. Without `trials`, syllables are found anew."""
-
-    left_out: bool = False
-    put_back: bool = False
-    excluded: list[Stretch] = Field(default_factory=list, max_length=200)
-    verdict: Literal["right", "wrong", ""] = ""
-    transcript: str = Field(default="", max_length=100_000)
-    trials: list[Trial] = Field(default_factory=list, max_length=100)
-
-
-class Changes(Corrections, frozen=True):
-    """Only the fields that are sent are changed."""
-
-    task: Task = "vowel"
-
-
-class Take(Stored, Prompt, Corrections, frozen=True):
-    """Its sound is `<id><suffix>`, just as it came. `problems` and `advice` are the verdict on it."""
-
-    suffix: str
+    suffix: Annotated[str, StringConstraints(pattern=r"^\.[0-9a-z]+$")]
+    size: int | None = None
+    seconds: float | None = None
     problems: tuple[str, ...] = ()
     advice: str = ""
+    edits: list[Edit] = Field(default_factory=list)
+    undone: list[Edit] = Field(default_factory=list)
+
+    @property
+    def state(self) -> TakeState:
+        state = TakeState(self.task, self.text, self.channel, self.cue)
+        for edit in self.edits:
+            state = edit.applied(state)
+        return state
+
+    def with_edit(self, edit: Edit) -> Self:
+        """An edit replaces the last one if it has its id. One that changes nothing is not kept."""
+        goes_on = bool(self.edits) and self.edits[-1].id == edit.id
+        earlier = self.edits[:-1] if goes_on else self.edits
+        edited = self.model_copy(update={"edits": [*earlier, edit], "undone": []})
+        return self if edited.state == self.state else edited
+
+    def with_undo(self, edit: str) -> Self:
+        """Only if that edit is still the last, so that a page which is out of date undoes no other."""
+        if not self.edits or self.edits[-1].id != edit:
+            return self
+        return self.model_copy(update={"edits": self.edits[:-1], "undone": [*self.undone, self.edits[-1]]})
+
+    def with_redo(self, edit: str) -> Self:
+        if not self.undone or self.undone[-1].id != edit:
+            return self
+        return self.model_copy(update={"edits": [*self.edits, self.undone[-1]], "undone": self.undone[:-1]})
 
 
 class Picture(Stored, frozen=True):
+    """A `scene` is described, and any other is named."""
+
     word: Name
+    use: PictureUse = "naming"

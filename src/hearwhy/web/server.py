@@ -2,11 +2,9 @@
 
 import secrets
 import socket
-import webbrowser
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from threading import Thread
 
 import uvicorn
 from filelock import FileLock, Timeout
@@ -17,12 +15,13 @@ from hearwhy.core.errors import InputError
 from hearwhy.web.app import make_app
 from hearwhy.web.clinic import Clinic
 from hearwhy.web.guard import Guard
-from hearwhy.web.pages import page
-from hearwhy.web.store import Store
+from hearwhy.web.launch import open_browser, remove_launch_page
+from hearwhy.web.store import ADDRESS, Store
 from hearwhy.web.worker import Worker
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8642
+BROWSER_START_S = 5.0  # some browsers' commands last as long as their window
 
 
 @takes_paths("data", "model")
@@ -33,7 +32,10 @@ def serve(
     model: Sequence[PathLike] | None = None,
     browser: bool = True,
 ) -> None:
-    """Run the clinic app until Ctrl-C. It prints its address, which holds a token that is new at every start."""
+    """Run the clinic app until Ctrl-C. It prints its address, which holds a token that is new at every start.
+
+    If the app is running on this data already, that one is opened.
+    """
     store = Store(Path(data or user_data_path("hearwhy")).absolute())
     token = secrets.token_urlsafe(24)
     models = [Path(each).resolve() for each in several(model)]
@@ -42,22 +44,20 @@ def serve(
         try:
             stack.enter_context(FileLock(store.root / "lock", timeout=0))
         except Timeout:
-            raise InputError(f"The app is already running on {store.root}. Use that one, or stop it first.") from None
+            _open_running(store, browser=browser, has_options=bool(models or port))
+            return
         store.clear_unfinished()
         listener = stack.enter_context(_listener(port))
-        clinic = Clinic(store, Worker(), f"/{token}", models)
-        stack.callback(clinic.worker.stop)
-        if missing := set(models) - set(clinic.models.values()):
-            raise InputError(f"{missing.pop()} is not a hearwhy model, or has another's name. Name a study's folder.")
         hosts = [f"{name}:{listener.getsockname()[1]}" for name in (LOOPBACK, "localhost")]
         address = f"http://{hosts[0]}/{token}/"
+        store.people.write(store.root / ADDRESS, address.encode())
+        clinic = Clinic(store, Worker(), address, models)
+        stack.callback(_close, clinic)
+        if missing := set(models) - set(clinic.models.values()):
+            raise InputError(f"{missing.pop()} is not a hearwhy model, or has another's name. Name a study's folder.")
         print(f"The clinic app is at {address}\nIts data is in {store.root}. Press Ctrl-C to stop.", flush=True)
         if browser:
-            # Through a private file, since other users can read the address on a browser's command line.
-            opener = store.root / "open.html"
-            store.people.write(opener, page("open.html", address=address).encode())
-            stack.callback(opener.unlink, missing_ok=True)
-            Thread(target=webbrowser.open, args=(opener.as_uri(),), daemon=True).start()
+            open_browser(address)
         config = uvicorn.Config(
             Guard(make_app(clinic), token, hosts),
             lifespan="off",
@@ -69,7 +69,38 @@ def serve(
             proxy_headers=False,
         )
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            _Server(config, clinic).run([listener])
+
+
+class _Server(uvicorn.Server):
+    """It ends the analyses first, so that a page which waits for one is told why."""
+
+    def __init__(self, config: uvicorn.Config, clinic: Clinic) -> None:
+        super().__init__(config)
+        self.clinic = clinic
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        _close(self.clinic)
+        await super().shutdown(sockets)
+
+
+def _close(clinic: Clinic) -> None:
+    clinic.worker.stop()
+    remove_launch_page(clinic.address)
+    (clinic.store.root / ADDRESS).unlink(missing_ok=True)
+
+
+def _open_running(store: Store, *, browser: bool, has_options: bool) -> None:
+    running = f"The app is already running on {store.root}"
+    if has_options:
+        raise InputError(f"{running}. Stop it first, to give it a --model or a --port.")
+    try:
+        address = (store.root / ADDRESS).read_text(encoding="utf-8")
+    except FileNotFoundError:
+        raise InputError(f"{running}, and is starting or stopping. Try again in a moment.") from None
+    print(f"{running}.\nThe clinic app is at {address}", flush=True)
+    if browser:
+        open_browser(address).join(BROWSER_START_S)
 
 
 def _listener(port: int | None) -> socket.socket:

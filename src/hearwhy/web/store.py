@@ -1,28 +1,52 @@
 """The clinic's data as plain files: people/<person>/<visit>/<take>, and pictures/."""
 
+import datetime
 import json
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from hearwhy.assessment.change import Occasion
 from hearwhy.core.busy_files import when_free
 from hearwhy.core.errors import InputError
+from hearwhy.core.text import spelling_key
+from hearwhy.web.migrations import set_aside_syllable_files, upgraded
 from hearwhy.web.records import FORMAT, Person, Picture, Stored, Take, Visit
 
 ID = re.compile("[0-9a-f]{16}")
 UNFINISHED = ".unfinished"
+ADDRESS = "address"  # of the running app
 FOLDERS = ("people", "pictures", "models", UNFINISHED)
-LITTER = ("lock", ".DS_Store", "desktop.ini")
+RESTORE = "Restore it from a backup."
+LITTER = ("lock", ADDRESS, ".DS_Store", "desktop.ini")
 
 
 class NotThere(InputError):
     """No such person, visit, take or picture."""
+
+
+def parsed[Kept: Stored](kind: type[Kept], content: bytes, name: str) -> Kept:
+    """A record of this or an earlier format. `name` is what an error calls its file."""
+    try:
+        stored = json.loads(content)
+        if stored["format"] > FORMAT:
+            raise InputError(f"{name} was saved by a later hearwhy. Upgrade hearwhy.")
+        return kind.model_validate(upgraded(kind, stored))
+    except InputError:
+        raise
+    except ValueError, KeyError, TypeError:
+        raise InputError(f"{name} is damaged. {RESTORE}") from None
+
+
+def _holds_anything(path: Path) -> bool:
+    return path.is_file() or any(path.glob("*"))
 
 
 @dataclass(frozen=True)
@@ -41,28 +65,26 @@ class Shelf[Kept: Stored]:
     def get(self, name: str) -> Kept:
         path = self.path(name, ".json")
         try:
-            stored = json.loads(when_free(path.read_bytes))
-            if stored["format"] > FORMAT:
-                raise InputError(f"{path} was saved by a later hearwhy. Upgrade hearwhy.")
-            return self.kind.model_validate(stored)
+            return parsed(self.kind, when_free(path.read_bytes), str(path))
         except FileNotFoundError:
             raise NotThere(f"This {self.kind.__name__.lower()} does not exist, or was deleted.") from None
-        except InputError:
-            raise
-        except ValueError, KeyError, TypeError:
-            raise InputError(f"{path} is damaged. Restore it from a backup, or move it away.") from None
 
-    def read(self) -> tuple[list[Kept], list[str]]:
-        """Oldest first, and what is wrong with those that cannot be read."""
+    def read(self, expected: Collection[str] = ()) -> tuple[list[Kept], dict[str, str]]:
+        """Oldest first, and what is wrong with those that cannot be read, by id.
+
+        A record is missed if it is `expected`, or if something that belongs to it is left.
+        """
         records = []
-        faults = []
-        for path in self.folder.glob("?" * 16 + ".json"):
+        faults = {}
+        present = {path.name[:16] for path in self.folder.glob("*")}
+        for name in sorted(filter(ID.fullmatch, present.union(expected))):
             try:
-                records.append(self.get(path.stem))
+                records.append(self.get(name))
             except NotThere:
-                continue
+                if name in expected or any(map(_holds_anything, self.files_of(name))):
+                    faults[name] = f"{self.path(name, '.json')} is missing. {RESTORE}"
             except InputError as error:
-                faults.append(str(error))
+                faults[name] = str(error)
         return sorted(records, key=lambda each: each.made), faults
 
     def all(self) -> list[Kept]:
@@ -86,6 +108,8 @@ class Shelf[Kept: Stored]:
                 os.fsync(file.fileno())
                 file.close()
                 when_free(Path(file.name).replace, path)
+            except FileNotFoundError:
+                raise NotThere("The person or the visit was deleted meanwhile.") from None
             finally:
                 file.close()
                 Path(file.name).unlink(missing_ok=True)
@@ -96,9 +120,13 @@ class Shelf[Kept: Stored]:
     def delete(self, name: str) -> None:
         """All of it is moved away first, so that what a crash leaves is removed at the next start."""
         bin_ = Path(tempfile.mkdtemp(dir=self.spare))
-        for path in reversed(self.files_of(name)):
-            when_free(path.rename, bin_ / path.name)
+        self.move(name, bin_)
         shutil.rmtree(bin_)
+
+    def move(self, name: str, folder: Path) -> None:
+        """The record goes last."""
+        for path in reversed(self.files_of(name)):
+            when_free(path.rename, folder / path.name)
 
 
 @dataclass(frozen=True)
@@ -130,22 +158,46 @@ class Store:
         return True
 
     def clear_unfinished(self) -> None:
-        shutil.rmtree(self.root / UNFINISHED)
-        (self.root / UNFINISHED).mkdir(mode=0o700)
+        shutil.rmtree(self.spare)
+        self.spare.mkdir(mode=0o700)
+
+    @property
+    def spare(self) -> Path:
+        return self.root / UNFINISHED
 
     @property
     def people(self) -> Shelf[Person]:
-        return Shelf(self.root / "people", Person, self.root / UNFINISHED)
+        return Shelf(self.root / "people", Person, self.spare)
 
     @property
     def pictures(self) -> Shelf[Picture]:
-        return Shelf(self.root / "pictures", Picture, self.root / UNFINISHED)
+        return Shelf(self.root / "pictures", Picture, self.spare)
 
     def visits(self, person: str) -> Shelf[Visit]:
         return _within(self.people, person, Visit)
 
     def takes(self, person: str, visit: str) -> Shelf[Take]:
-        return _within(self.visits(person), visit, Take)
+        shelf = _within(self.visits(person), visit, Take)
+        set_aside_syllable_files(shelf.folder)
+        return shelf
+
+    def occasions(self, person: str) -> dict[Occasion, Visit]:
+        """By date, and those of one day as they were made."""
+        occasions = {}
+        counts: Counter[datetime.date] = Counter()
+        for visit in sorted(self.visits(person).all(), key=lambda each: each.date):
+            counts[visit.date] += 1
+            occasions[Occasion(visit.date, counts[visit.date])] = visit
+        return occasions
+
+    def occasion_of(self, person: str, visit: str) -> Occasion:
+        found = (occasion for occasion, each in self.occasions(person).items() if each.id == visit)
+        return next(found, Occasion(self.visits(person).get(visit).date))
+
+    def require_own_code(self, person: Person) -> None:
+        others = [each for each in self.people.all() if each.id != person.id]
+        if any(spelling_key(each.code) == spelling_key(person.code) for each in others):
+            raise InputError(f"There is a person with the code {person.code} already. Open them, or change one code.")
 
 
 def _within[Kept: Stored](shelf: Shelf, name: str, kind: type[Kept]) -> Shelf[Kept]:

@@ -12,35 +12,51 @@ from multiprocessing import Pipe
 from typing import Any
 
 from loky import ProcessPoolExecutor
+from loky.process_executor import ShutdownExecutorError
 
 from hearwhy.core.errors import InputError
 from hearwhy.parallel.resources import using
+
+STOPPED = "The app was stopped. The takes are safe: start it again with “hearwhy serve”."
 
 
 class Worker:
     def __init__(self) -> None:
         self._lifeline = Pipe(duplex=False)  # nothing is sent: it breaks when the server ends, however that ends
+        self._replacing = threading.RLock()
+        self._is_stopped = False
         self._pool = self._started()
 
     def send[Result](self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
-        with suppress(BrokenExecutor):
+        with self._replacing:
+            if self._is_stopped:
+                refused: Future[Result] = Future()
+                refused.set_exception(InputError(STOPPED))
+                return refused
+            with suppress(BrokenExecutor):
+                return self._pool.submit(_alone, function, *arguments)
+            self.restart()
             return self._pool.submit(_alone, function, *arguments)
-        self.restart()
-        return self._pool.submit(_alone, function, *arguments)
 
     async def run[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
         try:
             return await asyncio.wrap_future(self.send(function, *arguments))
+        except ShutdownExecutorError:  # it was restarted or stopped for another's sake
+            return await self.run(function, *arguments)
         except BrokenExecutor:
             raise InputError("The analysis was interrupted. The takes are safe: load the page again.") from None
 
     def restart(self) -> None:
-        """It forgets all that it has measured."""
-        self.stop()
-        self._pool = self._started()
+        """It forgets all that it has loaded or found lacking."""
+        with self._replacing:
+            self._pool.shutdown(kill_workers=True)
+            if not self._is_stopped:
+                self._pool = self._started()
 
     def stop(self) -> None:
-        self._pool.shutdown(kill_workers=True)
+        with self._replacing:
+            self._is_stopped = True
+            self._pool.shutdown(kill_workers=True)
 
     def _started(self) -> Any:
         pool = ProcessPoolExecutor(1, initializer=_settle, initargs=self._lifeline[:1], env={"HF_HUB_OFFLINE": "1"})

@@ -31,12 +31,29 @@
     document.addEventListener(name, changed, true);
   }
 
+  // The middle of what is shown stays there.
+  const zoom = (view, factor) => {
+    const middle = (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth;
+    const before = Number(view.style.getPropertyValue("--zoom") || 1);
+    view.style.setProperty("--zoom", Math.min(Math.max(before * factor, 1), 16));
+    view.scrollLeft = middle * view.scrollWidth - view.clientWidth / 2;
+  };
+
+  // Paper cannot be unfolded.
+  addEventListener("beforeprint", () => {
+    for (const each of document.querySelectorAll("details:not([open])")) {
+      each.open = true;
+      addEventListener("afterprint", () => (each.open = false), { once: true });
+    }
+  });
+
   document.addEventListener("click", ({ target, clientX }) => {
     const player = target.closest(".player");
     if (!player || target.closest(".handle")) return;
     const chosen = player.chosen ?? player.querySelector("audio");
     const [part, own, plot] = [target.closest(".part"), target.closest("button")?.querySelector("audio"), target.closest(".plot")];
-    if (part) play(player, chosen, Number(part.dataset.from), Number(part.dataset.to));
+    if (target.dataset.zoom) zoom(player.querySelector(".zoom"), Number(target.dataset.zoom));
+    else if (part) play(player, chosen, Number(part.dataset.from), Number(part.dataset.to));
     else if (own) own.paused ? play(player, own, -Infinity) : own.pause();
     else if (plot) {
       const [box, left, right] = [plot.getBoundingClientRect(), Number(player.dataset.left), Number(player.dataset.right)];

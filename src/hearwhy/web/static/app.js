@@ -1,92 +1,113 @@
-// Forms and buttons send JSON, and the parts of a page with `data-load` are fetched again after each change.
+// Forms and buttons send JSON to their `data-url`. A form with `data-typed` is saved at every key.
 
-const alert = document.querySelector("#alert");
+import { refresh } from "./refresh.js";
+import { allSent, ask, isSending, newId, send, tell, upload } from "./server.js";
 
-export function tell(message) {
-  alert.textContent = message;
-  alert.hidden = !message;
-}
+const TYPING_PAUSE_MS = 700;
 
-export async function ask(url, options) {
-  const response = await fetch(url, options).catch(() => {
-    throw new Error("The app does not answer. Start it again with “hearwhy serve”.");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
-}
-
-export function send(url, body, method = "POST") {
-  const headers = { "Content-Type": "application/json" };
-  return ask(url, { method, headers, body: JSON.stringify(body), keepalive: !body.trials }).then((each) => each.json());
-}
-
-const FOCUSABLE = "a, button, input, select, summary";
-let latest = 0;
-
-export async function refresh() {
-  const turn = ++latest;
-  for (const part of document.querySelectorAll("[data-load]")) {
-    part.setAttribute("aria-busy", true);
-    try {
-      const markup = await (await ask(part.dataset.load)).text();
-      if (turn !== latest) return;
-      if (!part.dispatchEvent(new Event("replacing", { bubbles: true, cancelable: true }))) continue;
-      const place = [...part.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
-      part.innerHTML = markup; // made by the app's own templates, which escape all text
-      part.dispatchEvent(new Event("loaded", { bubbles: true }));
-      part.querySelectorAll(FOCUSABLE)[place]?.focus({ preventScroll: true });
-    } catch (error) {
-      tell(error.message);
-    } finally {
-      if (turn === latest) part.setAttribute("aria-busy", false);
-    }
+// Gives whether it worked.
+export async function change(url, content, afterMs = 0) {
+  tell("");
+  const sent = send(url, content);
+  refresh(afterMs);
+  try {
+    await sent;
+    return true;
+  } catch (error) {
+    tell(error.message);
+    return false;
   }
 }
 
-export async function act(source, request) {
-  if (source.dataset.sending) return;
-  source.dataset.sending = "yes";
-  source.setAttribute("aria-busy", true);
+// For a request that must not be made twice, and may lead to another page.
+async function once(source, request) {
+  if (source.ariaBusy === "true") return;
+  source.ariaBusy = true;
   try {
     tell("");
     const { go } = await request();
+    await allSent();
     if (go) return location.assign(go);
     if (source.closest("[data-reload]")) return location.reload();
     refresh();
   } catch (error) {
     tell(error.message);
-  } finally {
-    delete source.dataset.sending;
-    source.removeAttribute("aria-busy");
   }
+  source.ariaBusy = false;
 }
 
-function fields(form) {
-  const named = [...form.elements].filter((each) => each.name);
-  return Object.fromEntries(named.map((each) => [each.name, each.type === "number" && !each.value ? null : each.value]));
+function valueOf(field) {
+  const isNumber = field.type === "number" || "number" in field.dataset;
+  if (!isNumber) return field.value;
+  return field.value && field.validity.valid ? Number(field.value) : null;
 }
 
-document.addEventListener("submit", (event) => {
+export function fields(form) {
+  const named = [...form.querySelectorAll("[name]")];
+  return Object.fromEntries(named.map((each) => [each.name, valueOf(each)]));
+}
+
+// Keys that come while a save waits its turn go with that one.
+async function saveTyped(form) {
+  form.dataset.unsaved = "yes";
+  if (form.isWaiting) return refresh(TYPING_PAUSE_MS);
+  form.isWaiting = true;
+  let sent;
+  const content = () => {
+    form.isWaiting = false;
+    sent = fields(form);
+    return form.dataset.typed === "edit" ? { ...sent, id: (form.editId ??= newId()) } : sent;
+  };
+  const isSaved = await change(form.dataset.url, content, TYPING_PAUSE_MS);
+  if (isSaved && JSON.stringify(sent) === JSON.stringify(fields(form))) delete form.dataset.unsaved;
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (target.closest("[data-typed]")) saveTyped(target.form);
+});
+
+document.addEventListener("focusout", ({ target }) => {
+  const form = target.closest("[data-typed]");
+  if (form?.dataset.unsaved) saveTyped(form);
+});
+
+document.addEventListener("submit", async (event) => {
   const form = event.target;
+  const { url } = form.dataset;
   event.preventDefault();
-  if (form.dataset.url) act(form, () => send(form.dataset.url, fields(form)));
-  if (form.dataset.upload) {
-    const [url, body] = [`${form.dataset.upload}?${new URLSearchParams(fields(form))}`, form.querySelector("[type=file]").files[0]];
-    act(form, () => ask(url, { method: "POST", body }).then((each) => each.json()));
+  if (form.matches("[data-upload]")) {
+    once(form, () => upload(url, form.querySelector("[type=file]").files[0], fields(form)));
+  } else if (form.matches("[data-download]")) {
+    once(form, async () => (await ask(url, { method: "POST" })).json());
+  } else if (form.matches("[data-edit]")) {
+    if (await change(url, fields(form))) form.closest("details")?.removeAttribute("open");
+  } else if (url && !form.matches("[data-typed]")) {
+    once(form, () => send(url, fields(form)));
   }
 });
 
 document.addEventListener("change", ({ target }) => target.closest("[data-at-once]")?.requestSubmit());
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", async (event) => {
+  const { target } = event;
   const { url, body, delete: question } = target.dataset;
-  if (body) act(target, () => send(url, JSON.parse(body)));
-  if (question && confirm(question)) act(target, () => send(url, {}, "DELETE"));
-  if (target.id === "print") print();
+  // The second click of a double click would land on whatever has taken the button's place.
+  if (body && event.detail < 2) change(url, JSON.parse(body));
+  if (question && confirm(question)) once(target, () => send(url, {}, "DELETE"));
+  const link = target.closest("a[href]");
+  if (link && isSending()) {
+    event.preventDefault();
+    await allSent();
+    link.click();
+  }
 });
 
-// A note that is still being typed is saved when the page is left.
-addEventListener("pagehide", () => document.activeElement?.closest("[data-at-once]")?.requestSubmit());
+addEventListener("beforeunload", (event) => {
+  if (isSending() || document.querySelector("[data-typed][data-unsaved]")) event.preventDefault();
+});
+
+// A page that the Back button brings out of the browser's memory is out of date.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 document.querySelector("#find")?.addEventListener("input", ({ target }) => {
   const wanted = target.value.trim().toLowerCase();

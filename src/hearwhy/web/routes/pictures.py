@@ -11,8 +11,9 @@ from PIL import Image, ImageOps
 from hearwhy.core.errors import InputError
 from hearwhy.core.words import plain
 from hearwhy.web.clinic import Here
-from hearwhy.web.downloads import has_recogniser
-from hearwhy.web.records import Name, Picture
+from hearwhy.web.fields import Name, PictureUse
+from hearwhy.web.records import Picture
+from hearwhy.web.routes.downloads import has_recogniser
 
 router = APIRouter()
 LONGEST_SIDE = 1200
@@ -26,11 +27,13 @@ def picture_list(clinic: Here) -> HTMLResponse:
 
 
 @router.post("/pictures")
-async def add_picture(clinic: Here, word: Annotated[Name, Query()], request: Request) -> dict[str, str]:
+async def add_picture(
+    clinic: Here, word: Annotated[Name, Query()], request: Request, use: PictureUse = "naming"
+) -> dict[str, str]:
     if not plain(word):
         raise InputError("Give the picture's word.")
     shelf = clinic.store.pictures
-    picture = Picture(word=word)
+    picture = Picture(word=word, use=use)
     shelf.write(shelf.path(picture.id, ".png"), await run_in_threadpool(_redrawn, await request.body()))
     shelf.put(picture)
     return {}
@@ -50,7 +53,10 @@ def delete_picture(clinic: Here, picture: str) -> dict[str, str]:
 def _redrawn(content: bytes) -> bytes:
     """Only its pixels are kept: no place, no date and no script."""
     try:
-        image = ImageOps.exif_transpose(Image.open(BytesIO(content), formats=FORMATS)).convert("RGBA")
+        image = ImageOps.exif_transpose(Image.open(BytesIO(content), formats=FORMATS))
+        if image.mode.startswith("I"):  # grey of 16 bits, which Pillow would clip to 8
+            image = image.convert("I").point(lambda level: level / 257)
+        image = image.convert("RGBA")
     except OSError, ValueError, Image.DecompressionBombError:
         raise InputError("That is no picture that can be read. Use a JPEG or a PNG.") from None
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
