@@ -81,7 +81,8 @@ def is_usable(page, name):
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
     if folder := os.environ.get("HEARWHY_SCREENSHOTS"):
         page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
-    unnamed = "[...document.querySelectorAll('input:not([type=hidden]), select, textarea')].filter((e) => !e.labels.length && !e.ariaLabel)"
+    controls = "document.querySelectorAll('input:not([type=hidden]), select, textarea')"
+    unnamed = f"[...{controls}].filter((e) => !e.labels.length && !e.ariaLabel)"
     assert not page.evaluate(f"{unnamed}.length") and page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.evaluate(CONTRAST) >= 4.5 and page.inner_text("body").count("not a medical device") == 1
 
