@@ -1,6 +1,7 @@
 """The 88 eGeMAPS functionals (Eyben et al. 2016), from openSMILE. Its licence keeps it from being a dependency."""
 
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -34,6 +35,7 @@ def egemaps(speech: Audio) -> Array:
     """NaN where the sound is too short."""
     samples = speech.samples
     gain = min(LEVEL / np.sqrt(np.mean(np.square(samples))), PEAK / np.abs(samples).max())
-    with warnings.catch_warnings(action="ignore"):
-        found = _smile()((samples * gain).astype(np.float32), speech.rate)
+    # In the main thread, openSMILE's callback would swallow a Ctrl-C and give NaN, which would then be cached.
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(1) as thread:
+        found = thread.submit(_smile(), (samples * gain).astype(np.float32), speech.rate).result()
     return np.asarray(found, dtype=np.float32).ravel()
