@@ -1,15 +1,17 @@
-"""Studies under the protocols that papers use, each with the audit's verdict."""
+"""Studies under the protocols that papers use, each with the audit's verdict. The last needs openSMILE."""
 
 from common import DATA, header, row, study
 
 SCORES_ONLY = ("--no-reasons", "--stress", 0)
+SIDE_BY_SIDE = ("--where", "task=pa,ta", "--combine-tasks")
 STUDIES = {
     "pvqd, leaving out each site": ("pvqd", "--label", "severity", "--where", "task=speech", "--folds-by", "site"),
-    "pvqd, both tasks side by side": ("pvqd", "--label", "severity", "--combine-tasks", "--folds-by", "site"),
     "parkinson, leaving out each speaker": (
         *("parkinson", "--recipe", "clinic", "--where", "task=pa,ta"),
         *("--folds", "loso", "--contest", 0),
     ),
+    "parkinson, measures side by side": ("parkinson", "--recipe", "measures", *SIDE_BY_SIDE),
+    "parkinson, eGeMAPS side by side": ("parkinson", "--recipe", "egemaps", *SIDE_BY_SIDE),
 }
 
 
