@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import RATE, SHARED, needs_shared, read_json, read_rows, save, spoken
+from support import RATE, SHARED, needs_shared, read_json, read_rows, save, spoken, write_rows
 
 import hearwhy
 from hearwhy.audio.decode import read_audio
@@ -62,6 +62,8 @@ def scored(target, text, chance=None, **columns):
         ("umbrella", "An umbrella.", True),
         ("spoon", "Um, I think it's a spoon.", True),
         ("apple", "Apples.", True),
+        ("camel", "The camel. Right.", True),
+        ("a pair of scissors", "A pair of scissors.", True),
         ("comb", "You use it on your hair. A comb.", True),
         ("umbrella", "Um- umbrella.", True),
         ("horse", "Camel. No. Horse.", False),
@@ -169,6 +171,33 @@ def test_discourse_is_measured_from_the_clinicians_chat_as_pylangacq_counts(stor
     assert (row.values["fillers"], row.values["repetitions"], row.values["words"]) == (1, 2, 9)
     assert row.values["mattr"] == pytest.approx(7 / 9, abs=1e-3)
     assert row.values["words_per_min"] == pytest.approx(60 * 9 / row.values["duration_s"], abs=0.01)
+
+
+def test_a_hurried_transcript_gives_the_same_figures_or_a_reason(story, tmp_path):
+    slips = {
+        "clean": STORY,
+        "ansi": STORY.replace("boy is", "boy’s is"),
+        "marks-lost": STORY.replace("\x15", "").replace("*INV:\tand what else ? 3000_4000\n", ""),
+        "bare-filler": STORY.replace("&-um", "um"),
+        "other-take": STORY.replace("_7000", "_60000"),
+        "empty": "",
+    }
+    for name, text in slips.items():
+        (tmp_path / f"{name}.cha").write_text(text, encoding="cp1252")
+    rows = [{"file": story.name, "task": "Picture description", "chat": f"{name}.cha"} for name in slips]
+    *read, other, empty = hearwhy.measure(write_rows(tmp_path / "slips.csv", rows))
+    assert {(each.values["words"], each.values["fillers"]) for each in read} == {(9, 1)}
+    assert "this take's" in other.reason and "words" not in other.values and "header" in empty.reason
+    (tmp_path / "typed.txt").write_text("Um, the the boy.\r\nHe fell.", encoding="utf-16")
+    (typed,) = hearwhy.measure(story, task="story", transcript=tmp_path / "typed.txt")
+    assert (typed.values["words"], typed.values["repetitions"], typed.values["mlu_words"]) == (4, 1, 2)
+    with pytest.raises(hearwhy.InputError, match="does not exist"):
+        hearwhy.measure(story, task="story", transcript="said/chat/story")
+
+
+def test_a_long_search_for_a_word_is_no_noise():
+    quick, slow = (hearwhy.measure(spoken(0.5, "right", gap, "left", 0.5), task="naming")[0] for gap in (1, 12))
+    assert quick.quality == slow.quality == ()
 
 
 def test_our_transcript_is_corrected_as_a_textgrid_and_the_measures_follow(story, run, tmp_path):

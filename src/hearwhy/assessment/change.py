@@ -4,6 +4,7 @@ import datetime
 import math
 import tomllib
 from collections.abc import Sequence
+from copy import replace
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -51,7 +52,8 @@ class Point(Record, frozen=True):
 class Change(Record, frozen=True):
     """`error` is the least change that counts, and `basis` where it comes from. Without one, `real` is None.
 
-    A real change has a `direction` if one way is known to be the healthier.
+    A real change has a `direction` if one way is known to be the healthier. One that `is_possible` would be real if
+    its measure were the only one judged.
     """
 
     since: datetime.date
@@ -60,6 +62,11 @@ class Change(Record, frozen=True):
     basis: str = ""
     real: bool | None = None
     direction: Literal["better", "worse"] | None = None
+    is_possible: bool = False
+
+    @property
+    def is_within_error(self) -> bool:
+        return self.real is False and not self.is_possible
 
 
 class DayToDay(BaseModel, frozen=True, extra="forbid"):
@@ -84,25 +91,24 @@ class Yardstick:
 
     def change(self, first: Point, last: Point) -> Change:
         change = unjudged(first, last)
-        between_days = self.cited or self._between_days(first, last)
+        between_days = self.cited or self._between_days(first, last, 1 - FALSE_ALARMS / (2 * self.among))
         if between_days is None:
             return change
-        error, basis = max(between_days, self._between_takes(first, last))
+        between_takes = self._between_takes(first, last)
+        error, basis = max(between_days, between_takes)
+        error_alone, _ = max(self.cited or self._between_days(first, last, 0.975) or between_days, between_takes)
         is_real = abs(change.size) > error
         direction = None
         if is_real and (better := MEASURES[self.measure].better):
             direction = "better" if (change.size > 0) == (better == "higher") else "worse"
-        return change.model_copy(update={"error": error, "basis": basis, "real": is_real, "direction": direction})
+        is_possible = error_alone < abs(change.size) <= error
+        return replace(change, error=error, basis=basis, real=is_real, direction=direction, is_possible=is_possible)
 
-    @property
-    def _quantile(self) -> float:
-        return 1 - FALSE_ALARMS / (2 * self.among)
-
-    def _between_days(self, first: Point, last: Point) -> tuple[float, str] | None:
+    def _between_days(self, first: Point, last: Point, quantile: float) -> tuple[float, str] | None:
         usual = day_to_day(self.measure, self.task)
         if usual is None:
             return None
-        limit = special.stdtrit(TAILS, self._quantile) * math.sqrt(1 - 2 / TAILS) * usual.sd
+        limit = special.stdtrit(TAILS, quantile) * math.sqrt(1 - 2 / TAILS) * usual.sd
         if usual.is_ratio:
             limit = first.value * abs(math.expm1(math.copysign(limit, last.value - first.value)))
         return rounded(limit), "day-to-day variation"

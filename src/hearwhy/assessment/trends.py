@@ -137,6 +137,9 @@ def _warnings(visits: Visits, series: Sequence[Series]) -> Iterator[Notice]:
             "recordings again to compare them."
         )
         yield Notice(code="other-method", message=message)
+    if uncorrected := [str(occasion) for occasion, found in visits if _has_uncorrected(found)]:
+        message = f"The discourse of {listed(uncorrected)} was measured from an uncorrected automatic transcript."
+        yield Notice(code="uncorrected", message=message)
     lacking = [str(occasion) for occasion, found in visits if any(map(_is_unused, found.recordings))]
     if lacking:
         message = f"A take of {listed(lacking)} could not be measured, and is not counted. The visit's report says why."
@@ -145,6 +148,10 @@ def _warnings(visits: Visits, series: Sequence[Series]) -> Iterator[Notice]:
     if len(set(sounds)) < len(sounds):
         message = "The same recording is in several assessments. It never counts as a repeated take."
         yield Notice(code="duplicate", message=message)
+
+
+def _has_uncorrected(found: AssessmentFindings) -> bool:
+    return any(each.transcript_from == "recogniser" for own in found.recordings for each in own.measurements)
 
 
 def _is_unused(recorded: Recorded) -> bool:

@@ -22,12 +22,12 @@ OTHER_NAMES = {
     name: task
     for task, names in {
         "vowel": "a aa aaa ah vowels vowela sustainedvowel sustaineda phonation sustainedphonation mpt",
-        "speech": "phrase phrases sentence sentences read reading readtext text passage monologue monolog story "
-        "narrative conversation interview spontaneous spontaneousspeech connectedspeech picturedescription",
+        "speech": "phrase phrases sentence sentences read reading readtext text passage monologue monolog "
+        "conversation interview spontaneous spontaneousspeech connectedspeech",
         "glide": "pitchglide siren glissando pitchrange",
         "soft": "softest softvowel softestvoice",
         "loud": "loudest loudvowel loudestvoice",
-        "discourse": "picture cookietheft retell storyretell",
+        "discourse": "picture picturedescription cookietheft story storytelling narrative retell storyretell",
         "pa": "p",
         "ta": "t",
         "ka": "k",

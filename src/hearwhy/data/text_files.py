@@ -17,6 +17,7 @@ def read_text(path: Path) -> str:
     content = path.read_bytes()
     # Lines of plain ASCII say nothing of the code page, and would drown the few that do.
     telling = b"".join(line for line in content.splitlines(keepends=True) if not line.isascii()) or content
+    telling = telling.replace(b"\x15", b" ")  # CHAT's time mark, which would pass for a binary file's
     guess = chardet.detect(telling, prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB)
     return content.decode(guess["encoding"] or "utf-8")
 

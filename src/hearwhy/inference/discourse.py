@@ -9,9 +9,10 @@ from rapidfuzz.distance import Levenshtein
 from hearwhy.core.disfluency import main_tier
 from hearwhy.core.errors import InputError, UnusableAudio
 from hearwhy.core.recording import Recording
+from hearwhy.core.tier import Span
 from hearwhy.core.words import plain, plain_words
 from hearwhy.data.chat_words import parsed_chat
-from hearwhy.inference.corrected_transcript import corrected_transcripts
+from hearwhy.inference.corrected_transcript import Corrected, corrected_transcript
 from hearwhy.inference.measurement import DIGITS, Measurement
 from hearwhy.inference.transcript import Transcript
 from hearwhy.measures.readings import Readings
@@ -28,16 +29,20 @@ def with_discourse(measurement: Measurement, recording: Recording, recognise: Ca
         return measurement
     readings = Readings(dict(measurement.values), dict(measurement.missing))
     source = ""
+    note = measurement.note
     tiers: list[str] = []
     try:
-        source, tiers = _transcript(recording, recognise)
+        corrected = corrected_transcript(recording, Span(measurement.start or 0, measurement.end or 0))
+        note = "; ".join(filter(None, [note, corrected.note]))
+        source, tiers = _transcript(corrected, recognise)
         readings.add(discourse_measures(tiers, measurement.values["duration_s"]), "no word was made out")
     except (InputError, UnusableAudio) as error:
         readings.lack(NAMES, str(error).rstrip("."))
     found = {
         "values": {name: round(value, DIGITS) for name, value in readings.values.items()},
         "missing": readings.missing,
-        "reason": "; ".join(filter(None, [measurement.note, readings.reason()])),
+        "note": note,
+        "reason": "; ".join(filter(None, [note, readings.reason()])),
         "transcript_from": source,
         "utterances": tuple(tiers),
     }
@@ -49,7 +54,6 @@ def discourse_measures(tiers: Sequence[str], seconds: float) -> dict[str, float]
     chat = parsed_chat("".join(f"*PAR:\t{each}\n" for each in tiers))
     utterances = [[word for each in own.tokens if (word := plain(each.word))] for own in chat.utterances()]
     words = [word for own in utterances for word in own]
-    size = min(WINDOW, len(words))
     text = " ".join(tiers)
     return {
         "words": len(words),
@@ -57,14 +61,18 @@ def discourse_measures(tiers: Sequence[str], seconds: float) -> dict[str, float]
         "fillers": len(FILLER.findall(text)),
         "repetitions": sum(int(times or 2) - 1 for times in REPEAT.findall(text)),
         "mlu_words": fmean(len(own) for own in utterances if own) if words else float("nan"),
-        "mattr": fmean(len(set(words[at : at + size])) / size for at in range(len(words) - size + 1))
-        if words
-        else float("nan"),
+        "mattr": _mattr(words) if words else float("nan"),
     }
 
 
-def _transcript(recording: Recording, recognise: Callable[[], Transcript]) -> tuple[str, list[str]]:
-    source, corrected = corrected_transcripts(recording)
+def _mattr(words: Sequence[str]) -> float:
+    size = min(WINDOW, len(words))
+    return fmean(len(set(words[at : at + size])) / size for at in range(len(words) - size + 1))
+
+
+def _transcript(given: Corrected, recognise: Callable[[], Transcript]) -> tuple[str, list[str]]:
+    source = given.source
+    corrected = given.readings
     if len({tuple(_words(each)) for each in corrected}) == 1:
         return source, corrected[-1]
     recognised = recognise()

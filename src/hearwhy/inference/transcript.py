@@ -1,5 +1,6 @@
 """What was said in one recording, and how it compares with its target."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -13,6 +14,7 @@ from hearwhy.core.words import Word, plain_words
 from hearwhy.results.records import FORMAT, Notice, Record
 
 LONGEST_NAME = 3  # words
+NAME_OF_SEVERAL = re.compile(r"^an? \w+ of (?=\w+( \w+)?$)", re.IGNORECASE)
 TIME_LIMIT_S = 30.0  # the Philadelphia Naming Test's
 NotCounted = Literal["late", "among guesses", "taken back", "not as an answer"]
 NO_CUE = NOT_AVAILABLE | {"no", "0", "false"}
@@ -20,7 +22,8 @@ ErrorType = Literal["semantic", "formal", "mixed", "unrelated", "nonword", "desc
 
 
 def is_text_to_read(target: str) -> bool:
-    return len(plain_words(target)) > LONGEST_NAME
+    """An article and "of" hardly lengthen a name, as in "a pair of scissors"."""
+    return len(plain_words(NAME_OF_SEVERAL.sub("", target))) > LONGEST_NAME
 
 
 def cue_of(recording: Recording) -> str:

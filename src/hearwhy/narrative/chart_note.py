@@ -27,6 +27,7 @@ TASK_TERMS = {
     "ddk": "DDK",
 }
 
+TOLD_UNJUDGED = ("words_per_min", "mlu_words")
 OTHER_TITLES = {"phonation_time_s": "longest phonation in the recording"}  # which may not have been a maximal try
 
 
@@ -106,9 +107,14 @@ def _against(result: Result) -> str:
 
 def _naming(found: AssessmentFindings) -> str:
     named = [each for each in counted_answers(found.recordings) if not each.is_reading]
-    errors = Counter(each.error_type for each in named if each.error_type)
-    kinds = f"; errors: {', '.join(f'{count} {kind}' for kind, count in errors.most_common())}" if errors else ""
-    return f"Naming: {Tally.of(named)}{kinds}" if named else ""
+    wrong = [each for each in named if each.verdict == "wrong"]
+    errors = Counter(each.error_type or "not typed" for each in wrong)
+    parts = [str(Tally.of(named))]
+    if later := sum(each.verdict == "right" and not (each.first_try or each.overruled or each.cue) for each in named):
+        parts.append(f"{later} of those right only after another attempt")
+    if errors:
+        parts.append(f"errors: {', '.join(f'{count} {kind}' for kind, count in errors.most_common())}")
+    return f"Naming: {'; '.join(parts)}" if named else ""
 
 
 def _estimates(found: AssessmentFindings) -> Iterator[str]:
@@ -131,9 +137,14 @@ def _change(previous: AssessmentFindings, found: AssessmentFindings) -> str:
     series = follow([(Occasion(previous.date, 1), previous), (Occasion(found.date, 2), found)], {}).series
     judged = [each for each in series if each.change and each.change.real is not None]
     parts = [_changed(each) for each in judged if each.change and each.change.real]
-    steady = dict.fromkeys(_title(each) for each in judged if each.change and not each.change.real)
+    if possible := [_changed(each) for each in judged if each.change and each.change.is_possible]:
+        parts.append(f"possible changes, which may be chance among so many measures: {', '.join(possible)}")
+    steady = dict.fromkeys(_title(each) for each in judged if each.change and each.change.is_within_error)
     if steady:
         parts.append(f"no change beyond its error in {', '.join(steady)}")
+    told = [each for each in series if each.name in TOLD_UNJUDGED and each.change and each.change.real is None]
+    if told:
+        parts.append(f"with no known error: {', '.join(map(_changed, told))}")
     for name, now in found.own_ratings.items():
         if previous.own_ratings.get(name, now) != now:
             parts.append(f"clinician's {name} from {previous.own_ratings[name]:g} to {now:g}")

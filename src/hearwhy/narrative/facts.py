@@ -14,7 +14,7 @@ from hearwhy.measures.catalogue import MEASURES, ONLY_MAIN
 from hearwhy.reasons.records import Reasoning, TraitReason
 
 FIELDS = tuple(Narrative.model_fields)
-ARTICULATION = ("mlu_", "ddk_rate", "ddk_syllable", "ddk_rhythm", "intelligibility", "f1_", "f2_", "f3_")
+ARTICULATION = ("ddk_rate", "ddk_syllable", "ddk_rhythm", "intelligibility", "f1_", "f2_", "f3_")
 PROSODY = (
     "f0_sd",
     "level_sd",
@@ -151,7 +151,7 @@ def _results(evidence: Evidence) -> Iterator[Fact]:
         if task.task in ONLY_MAIN:  # a level without a calibration tells a person nothing
             usual = {name for name in ONLY_MAIN[task.task] if name != "level_dbfs"}
         if task.task == "discourse":
-            usual = {"words_per_min", "mlu_words", "pause_pct"}
+            usual = {"words_per_min", "pause_pct"}
         if task.task == "naming":  # single words say little of pace and pauses
             usual = {"f0_mean_hz", *reasons} if is_naming_alone and not at else set()
         if sum(each.task == task.task for each in tasks[:at]) >= MOST_GROUPS:

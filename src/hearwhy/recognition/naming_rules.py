@@ -24,6 +24,7 @@ REJECTION = re.compile(r"(no|nope|wrong|not (that|it|right))( |$)")
 COMMENT = re.compile(
     r"(i (do not|don't|can't|cannot|can not) |i (know|forget|forgot)|i'm not sure|idea|dunno|pass$|what('s| is| do))"
 )
+CONFIRMATIONS = frozenset({"right", "all right", "alright", "correct", "it", "sure", "got it", "there"})
 NEGATIONS = frozenset("not isn't ain't".split())
 LINKS = frozenset("for with that which to in on of from".split())
 FUNCTION_WORDS = LINKS | frozenset("i you your we they he she it it's is are has have use used when like thing".split())
@@ -122,6 +123,8 @@ def _read_clause(clause: Sequence[Token], response: Response) -> None:
         _reject([each for each in response.answers if each.text == response.answers[-1].text])
         clause = _without_carrier(clause[len(rejection[1].split()) :])
     symbols = [each.symbol for each in clause]
+    if response.answers and _symbols(clause) in CONFIRMATIONS:
+        return
     if not clause or COMMENT.match(_symbols(clause).removeprefix("no ")):
         return
     if NEGATIONS.intersection(symbols):

@@ -1,6 +1,7 @@
 """A pretrained Whisper as a recogniser. It is never told what to expect, so that it cannot be led to the target."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,7 +19,7 @@ from hearwhy.audio.voice_activity import Activity
 from hearwhy.core.audio import Array, Audio
 from hearwhy.core.errors import InputError, unknown
 from hearwhy.core.stft import BINS, FLOOR_DB, HOP, RATE
-from hearwhy.core.words import Word, plain
+from hearwhy.core.words import UNINTELLIGIBLE, Word, plain
 from hearwhy.data.languages import language_code
 from hearwhy.model.batching import collate
 from hearwhy.model.frontend import FrontEnd
@@ -45,6 +46,7 @@ UNSCORED_COST = 8.0
 SAME_TOKEN = {"nb": "no", "fil": "tl"}  # Bokmål is its Norwegian, and Filipino its Tagalog
 DISFLUENT = " Um, so, uh, I was, I was there. Uh, it, it works. Um, okay."
 STYLED_FROM_S = 2.5
+LATIN = re.compile(r"[0-9A-Za-zÀ-ɏ]")
 ENDINGS = (".", "!", "?", "...", ",")
 
 
@@ -297,7 +299,10 @@ class _WhisperHeard:
         for (first, last), (start, end) in zip(self._spans, pairwise(edges), strict=True):
             letters = [at for at in range(first, last) if written.tokens[at] not in self.whisper.endings]
             confidence = math.exp(sum(written.log_probabilities[at] for at in letters))
-            words.append(Word(self._text(written.tokens[first:last]), *activity.trimmed(start, end), confidence))
+            text = self._text(written.tokens[first:last])
+            if language_code(self.language) == "en" and not LATIN.search(text):  # it may slip into another script
+                text = UNINTELLIGIBLE
+            words.append(Word(text, *activity.trimmed(start, end), confidence))
         return words
 
 

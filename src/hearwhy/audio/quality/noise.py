@@ -10,6 +10,7 @@ DIGITAL_SILENCE_DB = 80.0  # under the loudest frame
 FLOOR_WITHIN_DB = 2.0
 SHORTEST_PAUSE_S = 0.2
 PEAKS_WITHIN_DB = 6.0
+NEAR_PEAK_S = 1.0
 SAME_FORMANTS_FROM = 0.4
 CLEARLY_A_PAUSE_DB = 30.0
 
@@ -17,8 +18,7 @@ CLEARLY_A_PAUSE_DB = 30.0
 def signal_to_noise(spectra: Array, hertz: Array) -> float | None:
     """In dB, from frames of `FRAME_S`. None where there is no pause to hear the background in."""
     levels = decibels(spectra[:, hertz > RUMBLE_HZ].sum(axis=1))
-    peaks = np.flatnonzero(levels > levels.max() - PEAKS_WITHIN_DB)
-    loud = np.quantile(levels[peaks[0] : peaks[-1] + 1], 0.9)
+    loud = _speech_level(levels)
     band, hertz = in_band(spectra, hertz)
     # The mean of the logarithms hardly moves with a whistle or a thump, and rises with any voice.
     fullness = decibels(band).mean(axis=1)
@@ -35,6 +35,15 @@ def signal_to_noise(spectra: Array, hertz: Array) -> float | None:
     if snr < CLEARLY_A_PAUSE_DB and _is_the_voice(band[floor], band[fullest], hertz):
         return None
     return snr
+
+
+def _speech_level(levels: Array) -> float:
+    """From the first peak to the last, without the middle of a long silence, as in a search for a word."""
+    peaks = np.flatnonzero(levels > levels.max() - PEAKS_WITHIN_DB)
+    frames = np.arange(peaks[0], peaks[-1] + 1)
+    following = np.searchsorted(peaks, frames)
+    distances = np.minimum(peaks[following] - frames, np.abs(frames - peaks[following - 1]))
+    return float(np.quantile(levels[frames[distances * FRAME_S / 2 <= NEAR_PEAK_S]], 0.9))
 
 
 def _recorded(levels: Array) -> Array:

@@ -9,6 +9,8 @@ def tell_progress(findings: ProgressFindings, language: Language) -> list[str]:
     judged = [each for each in findings.series if each.change and each.change.real is not None]
     changed = [each for each in judged if each.change and each.change.real]
     summary = "no_change" if judged else "not_judged"
+    if any(each.change and each.change.is_possible for each in judged):
+        summary = "possible_change"
     if changed:
         summary = "some_change"
     return [language.progress[summary], *(_tell_change(each, language) for each in changed), language.say("ask")]
