@@ -12,6 +12,8 @@ from io import BytesIO, StringIO
 import httpx
 import soundfile
 
+LOADING_MS = 120_000  # for a page that waits for a model, on a busy machine
+
 
 @dataclass
 class App:

@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
-from clinic_app import running
+from clinic_app import LOADING_MS, running
 from PIL import Image
 from playwright.sync_api import expect
 from support import phrase, read_rows, save
@@ -109,7 +109,7 @@ def test_a_whole_visit_and_the_next(clinic, tmp_path):
     is_usable(page, "record")
 
     press(page, "Read the report")
-    expect(value(page, "Syllables")).to_have_text("12")
+    expect(value(page, "Syllables")).to_have_text("12", timeout=LOADING_MS)
     with page.expect_download() as download:
         press(page, "Export CSV")
     (recorded,) = data.rglob("*.wav")
@@ -145,6 +145,7 @@ def test_a_whole_visit_and_the_next(clinic, tmp_path):
     expect(page.locator(".results").first).to_be_visible()
     assert "hacked" not in page.title()
     is_usable(page, "report")
+    assert page.evaluate("[...document.querySelectorAll('.scroll')].every((e) => e.scrollWidth <= e.clientWidth)")
 
     press(page, "P-007")
     page.get_by_label("Date").fill("2026-02-05")
@@ -182,7 +183,7 @@ def test_naming_keeps_its_prompt_time_and_can_be_overruled(clinic, tmp_path):
     app.upload(visit, word.with_samples(np.pad(word.samples, 16_000)), "naming", text="window", prompt_time=0.2)
     press(page, "Read the report")
     answers = page.locator("table", has_text="score it yourself").locator("tbody tr")
-    expect(answers.first).to_contain_text("wrong")
+    expect(answers.first).to_contain_text("wrong", timeout=LOADING_MS)
     expect(answers.nth(1)).to_contain_text("0.8 s")
     expect(answers.last).to_contain_text("not counted")
     expect(answers.first).to_contain_text("cue: phonemic")
@@ -198,7 +199,7 @@ def test_a_saved_model_adds_its_map(clinic, trained):
     app.upload(visit := app.visit("HOARSE", sex="f", age=60), phrase(77, hoarse=True), "speech")
     page.goto(f"{visit}/report")
     page.get_by_label("Model").select_option(trained.folder.name)
-    expect(page.locator(".tile").first).to_contain_text("hoarse")
+    expect(page.locator(".tile").first).to_contain_text("hoarse", timeout=LOADING_MS)
     page.locator(".box").first.press("Enter")
     page.wait_for_function("() => [...document.querySelectorAll('audio')].some((each) => each.played.length)")
     is_usable(page, "model")

@@ -208,6 +208,17 @@ def test_a_span_that_leaves_nothing_can_be_put_back(app):
     assert app.edit(take, "leave-out", span=[2, 1]).text == "A span must end after it starts."
 
 
+def test_the_trials_of_one_file_can_be_named_and_corrected_one_by_one(app):
+    visit = app.visit("TRIALS")
+    one = syllables()
+    take = app.take(visit, one.with_samples(np.tile(np.pad(one.samples, (0, 24_000)), 2)), "ddk")
+    assert "no DDK trial 'to'" in app.edit(take, "describe", task="ddk", text="pa, to").text
+    app.edit(take, "describe", task="ddk", text="pa, ta")
+    app.edit(take, "syllables", removed=[[0.8, 2.5]])
+    found = [(each["task"], each["ddk_syllables"], each["segmenter"]) for each in app.rows(f"{visit}/measures.csv")]
+    assert found == [("pa", "7", "corrected"), ("ta", "15", "signal")]
+
+
 def test_a_date_can_be_changed_but_not_to_one_that_cannot_be(app):
     visit = app.visit("DATES")
     for date in ("0026-01-05", "2972-01-05"):

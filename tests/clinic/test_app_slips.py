@@ -1,9 +1,14 @@
 """The clinic app in a hurried person's hands, in Chromium and Firefox. It starts with no model downloaded."""
 
 import re
+import shutil
+from io import BytesIO
 
+import numpy as np
 import pytest
-from clinic_app import running
+import soundfile
+from clinic_app import LOADING_MS, running
+from firefox import FAKE_TONE, PREFERENCES, running_firefox
 from mock_hub import serving_hub
 from playwright.sync_api import expect
 from support import phrase, save
@@ -14,7 +19,6 @@ from hearwhy.core.pretrained import VOICE_ENCODER
 from hearwhy.networks.hub import required_file
 
 expect.set_options(timeout=20_000)
-LOADING_MS = 120_000  # for torch, on a busy machine
 # Keeps each track that the page is given, and refuses while `refusal` is set.
 WATCH_MICROPHONE = """
 window.tracks = [];
@@ -296,3 +300,18 @@ def test_the_encoder_is_downloaded_only_on_request(app, page, hub, encoder):
         click(page, "Download the encoder")
     expect(page.locator(".chart-note")).to_be_visible(timeout=LOADING_MS)
     assert "ownload" not in page.inner_text("main") and "CAPE-V rating" in page.inner_text("main")
+
+
+def test_firefox_records(app, tmp_path):
+    path = shutil.which("firefox-esr") or shutil.which("firefox") or pytest.skip("Firefox is not installed")
+    visit = visit_of(app, "FIREFOX")
+    with running_firefox(path, tmp_path / "profile") as firefox:
+        firefox.call("Navigate", url=visit)
+        firefox.click("//button[text()='Record']")
+        firefox.find("//*[@id='seconds'][number(substring-before(text(), ' ')) >= 1]")
+        firefox.click("//button[text()='Stop']")
+        firefox.find("//li//b[text()='1. Held vowel']")
+    sound = re.search(r"takes/\w+/sound", app.text(f"{visit}/list"))[0]
+    samples, rate = soundfile.read(BytesIO(app.client.get(f"{visit}/{sound}").content))
+    strongest_hz = np.abs(np.fft.rfft(samples)).argmax() * rate / len(samples)
+    assert len(samples) > 0.95 * rate and strongest_hz == pytest.approx(PREFERENCES[FAKE_TONE], abs=2)

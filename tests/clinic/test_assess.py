@@ -116,7 +116,7 @@ def test_a_models_reasons_come_from_the_takes_that_agree_with_it(trained, tmp_pa
     found = hearwhy.assess(files, task="speech", model=trained.folder, estimates=False, cases=0)
     assert found.decision.votes == {"healthy": 1, "hoarse": 2}
     assert found.decision.reasons and not any("70.wav" in each.file for each in found.decision.reasons)
-    assert "70.wav</small></h3>" not in found.page
+    assert [f"{seed}.wav</small></h3>" in found.page for seed in (70, 71, 72)] == [False, True, True]
 
 
 def held(month, **voice):

@@ -126,8 +126,6 @@ def measure_clip(
         for result in results:
             _rate(result, take, rater)
     source: Source = "textgrid" if take.marked else "lstm" if segmenter else "signal"
-    if take.corrections:
-        source = "corrected"
     tiers = () if take.marked else _tiers(results)
     rows = [_row(each, clip, number, source) for number, each in enumerate(results, start=1)]
     contours = [each.contour for each in results] if request.with_pitch else []
@@ -174,6 +172,8 @@ def _rate(result: Measured, take: MeasureInput, rater: Rater) -> None:
 
 def _row(result: Measured, clip: Clip, number: int, source: Source) -> Measurement:
     is_trial = result.segments is not None and result.segments.name == "syllables"
+    if result.is_corrected:
+        source = "corrected"
     return Measurement(
         file=clip.recording.file,
         speaker=clip.recording.speaker,

@@ -74,6 +74,7 @@ class Measured:
     f0_floor_hz: float | None = None
     note: str = ""
     contour: Array | None = None
+    is_corrected: bool = False
 
 
 def measure_take(take: MeasureInput, *, segmenter: Segmenter = find_syllables) -> list[Measured]:
@@ -183,6 +184,7 @@ def _trials(take: MeasureInput, segmenter: Segmenter) -> list[Measured]:
     if "syllables" in take.marked and (marked := take.marked.get("trials")) and marked.spans:
         trials = ddk.marked_trials(syllables, marked.spans)
         names = [task if (task := known_task(s.label)) in DDK_TRIALS else names[0] for s in marked.spans]
+    uncorrected = trials
     if take.corrections:
         # A syllable may have been added in the silence around the speech.
         take = replace(take, speech=take.untrimmed or take.speech)
@@ -196,7 +198,8 @@ def _trials(take: MeasureInput, segmenter: Segmenter) -> list[Measured]:
     results = []
     for at, (name, trial) in enumerate(zip(names, trials, strict=True)):
         own = [each for each in intrusions if ddk.nearest_trial(each, trials) == at]
-        results.append(_trial(take, audio, name, trial, "; ".join([*notes, *_uncounted(own)])))
+        result = _trial(take, audio, name, trial, "; ".join([*notes, *_uncounted(own)]))
+        results.append(replace(result, is_corrected=trial != uncorrected[at]))
     return results
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from hearwhy.assessment.change import Occasion, Point
 from hearwhy.assessment.trends import ProgressFindings, Series
+from hearwhy.measures.catalogue import MEASURES
 from hearwhy.report.page import render
 from hearwhy.report.pictures import Scale
 from hearwhy.results.tables import Row
@@ -22,10 +23,15 @@ class Chart:
     across: dict[Occasion, float]
     scale: Scale
 
+    @property
+    def is_shown_first(self) -> bool:
+        change = self.series.change
+        return _leads(self.series) or bool(change and change.real)
+
 
 @dataclass(frozen=True)
 class TrendTable:
-    """The series of one task under the same conditions."""
+    """The series of one task under the same conditions, with the leading ones first."""
 
     series: Sequence[Series]
 
@@ -45,7 +51,8 @@ class TrendTable:
 
 def trend_values(findings: ProgressFindings) -> dict[str, Any]:
     groups = groupby(findings.series, lambda each: (each.group, each.conditions))
-    return {"found": findings, "tables": [TrendTable(list(own)) for _, own in groups]}
+    tables = [TrendTable(sorted(own, key=_leads, reverse=True)) for _, own in groups]
+    return {"found": findings, "tables": tables}
 
 
 def progress_page(findings: ProgressFindings) -> str:
@@ -69,6 +76,10 @@ def progress_rows(findings: ProgressFindings) -> list[Row]:
         for series in findings.series
         for point in series.points
     ]
+
+
+def _leads(series: Series) -> bool:
+    return series.kind != "measure" or MEASURES[series.name].leads(series.group)
 
 
 def _across(series: Series) -> dict[Occasion, float]:

@@ -75,6 +75,7 @@ def _manifest_row(folder: str, occasion: Occasion, own: VisitTakes, each: Number
         "date": str(occasion.date),
         "visit": occasion.visit,
         "task": recording.task,
+        "trials": ", ".join(recording.trials),
         "sex": own.person.sex,
         "age": own.person.age_at(occasion.date),
         "language": own.person.language,

@@ -3,7 +3,7 @@
 import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import AwareDatetime, BaseModel, Field, StringConstraints
 
 from hearwhy.web.edits import Edit, TakeState
 from hearwhy.web.fields import Channel, Cue, Id, Line, Name, Note, PictureUse, ProtocolName, Second, Task, new_id
@@ -16,7 +16,7 @@ class Stored(BaseModel, frozen=True):
 
     format: int = FORMAT
     id: Id = Field(default_factory=new_id)
-    made: datetime.datetime = Field(default_factory=lambda: datetime.datetime.now().astimezone())
+    made: AwareDatetime = Field(default_factory=lambda: datetime.datetime.now().astimezone())
 
 
 class Details(BaseModel, frozen=True):

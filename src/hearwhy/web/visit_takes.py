@@ -1,13 +1,15 @@
 """A visit's takes as they are numbered, named and analysed, with those that are lost or damaged."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from hearwhy.audio.quality.check import UNFIT
+from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Recording
-from hearwhy.core.tasks import TASKS
+from hearwhy.core.tasks import TASKS, find_trials
 from hearwhy.report.terms import TASK_TITLES
 from hearwhy.web.edits import TakeState
 from hearwhy.web.records import Person, Take, Visit
@@ -29,8 +31,15 @@ class NumberedTake:
         return self.take.state
 
     @property
+    def trials(self) -> tuple[str, ...]:
+        """The words of a take with several DDK trials may name them."""
+        with suppress(InputError):
+            return find_trials(self.state.text) if self.state.task == "ddk" else ()
+        return ()
+
+    @property
     def title(self) -> str:
-        about = self.state.text if self.state.task == "naming" else TASK_TITLES[self.state.task]
+        about = self.state.text if self.state.task == "naming" or self.trials else TASK_TITLES[self.state.task]
         return f"{self.number}. {about} ({self.take.name})" if self.take.name else f"{self.number}. {about}"
 
     @property
@@ -73,7 +82,9 @@ class NumberedTake:
             return recording.with_defaults(transcript=state.transcript.strip())
         if state.task == "speech":
             return recording.with_defaults(transcript=state.text)
-        return replace(recording, corrections=state.syllables) if TASKS[state.task] == "ddk" else recording
+        if TASKS[state.task] == "ddk":
+            return replace(recording, corrections=state.syllables, trials=self.trials)
+        return recording
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ from loky.process_executor import ShutdownExecutorError
 from hearwhy.core.errors import InputError
 from hearwhy.parallel.resources import using
 
+# loky would take the models for a leak, and start a worker that has to load them again.
+ENVIRONMENT = {"HF_HUB_OFFLINE": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "8e9"}
 STOPPED = "The app was stopped. The takes are safe: start it again with “hearwhy serve”."
 
 
@@ -59,7 +61,7 @@ class Worker:
             self._pool.shutdown(kill_workers=True)
 
     def _started(self) -> Any:
-        pool = ProcessPoolExecutor(1, initializer=_settle, initargs=self._lifeline[:1], env={"HF_HUB_OFFLINE": "1"})
+        pool = ProcessPoolExecutor(1, initializer=_settle, initargs=self._lifeline[:1], env=ENVIRONMENT)
         pool.submit(int)  # starts it
         return pool
 

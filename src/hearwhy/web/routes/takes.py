@@ -12,10 +12,11 @@ from fastapi.responses import HTMLResponse
 from hearwhy.assessment.quality_check import Verdict, check_take
 from hearwhy.audio.decode import SUFFIXES
 from hearwhy.core.errors import InputError, UnusableAudio
+from hearwhy.core.tasks import find_trials
 from hearwhy.core.words import plain
 from hearwhy.web.analysis import forget
 from hearwhy.web.clinic import Clinic, Here
-from hearwhy.web.edits import Edit, LeaveOut, Step, TakeState
+from hearwhy.web.edits import Describe, Edit, LeaveOut, Step, TakeState
 from hearwhy.web.records import Prompt, Take
 from hearwhy.web.store import NotThere, Shelf
 from hearwhy.web.visit_takes import NumberedTake, VisitTakes
@@ -47,6 +48,7 @@ async def add_take(
     suffix = PureWindowsPath(prompt.name).suffix.lower()
     take = Take(**dict(prompt), suffix=suffix if suffix in SUFFIXES else ".wav")
     _require_target(take.state)
+    _require_trials(prompt)
     shelf = clinic.store.takes(person, visit)
     with shelf.writing(shelf.path(take.id, take.suffix)) as file:
         async for chunk in request.stream():
@@ -59,6 +61,9 @@ async def add_take(
 
 @router.post("/takes/{take}/edits")
 def edit_take(clinic: Here, person: str, visit: str, take: str, edit: Annotated[Edit, Body()]) -> dict[str, str]:
+    if isinstance(edit, Describe):
+        _require_trials(edit)
+
     def edited(old: Take) -> Take:
         if isinstance(edit, LeaveOut) and old.seconds is not None and edit.span[0] >= old.seconds:
             raise InputError(f"This take ends at {old.seconds:.1f} s. Give a span that starts before that.")
@@ -125,6 +130,11 @@ def _change(clinic: Clinic, shelf: Shelf[Take], take: str, change: Callable[[Tak
 def _require_target(take: TakeState) -> None:
     if take.task == "naming" and not plain(take.text):
         raise InputError("A naming take needs its target word. Type it under “Words”.")
+
+
+def _require_trials(about: Prompt | Describe) -> None:
+    if about.task == "ddk":
+        find_trials(about.text)
 
 
 def _judged_by(take: Take) -> object:

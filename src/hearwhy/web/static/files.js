@@ -22,7 +22,8 @@ function pictureIn(words) {
 function fitWords(row) {
   const task = row.querySelector("[name=task]").value;
   const text = row.querySelector("[name=text]");
-  text.parentElement.hidden = !["speech", "naming"].includes(task);
+  text.parentElement.hidden = !["speech", "naming", "ddk"].includes(task);
+  text.placeholder = { speech: "the text that is read", naming: "the target", ddk: "pa, ta, ka, pataka" }[task] ?? "";
   text.required = task === "naming";
   const sentence = form.dataset.protocol ? document.querySelector("[name=sentence]").value : "";
   text.value = { speech: sentence, naming: row.target }[task] ?? "";

@@ -32,8 +32,9 @@ export async function settle() {
 async function reload() {
   try {
     while (isStale) {
+      while (part.querySelector("textarea:focus")) await pause();
       part.ariaBusy = true;
-      while (performance.now() < notBefore || part.querySelector("textarea:focus")) await pause();
+      while (performance.now() < notBefore) await pause();
       await allSent();
       isStale = false;
       const markup = await (await ask(part.dataset.load)).text();
@@ -79,7 +80,7 @@ function controls() {
 
 // A function that makes another control as the user left this one.
 function memoryOf(control, isFocused) {
-  const { value, open, scrollLeft } = control;
+  const { value, open, scrollLeft, scrollTop } = control;
   const zoom = control.style.getPropertyValue("--zoom");
   const isTyped = control.matches("input") && value !== control.defaultValue;
   const isChosen = control.matches("select") && !control.selectedOptions[0]?.defaultSelected;
@@ -87,7 +88,7 @@ function memoryOf(control, isFocused) {
     if (isTyped || isChosen) other.value = value;
     if (other.matches("details")) other.open = open;
     if (zoom) other.style.setProperty("--zoom", zoom);
-    if (scrollLeft) other.scrollLeft = scrollLeft;
+    if (scrollLeft || scrollTop) other.scrollTo(scrollLeft, scrollTop);
     if (isFocused) other.focus({ preventScroll: true });
   };
 }

@@ -54,4 +54,6 @@ function offer(sound, about, message) {
   line.append(" ", again, " ", copy);
 }
 
+// A verdict may no longer be true once its take has been changed.
+document.querySelector("[data-load]").addEventListener("click", ({ target }) => target.matches("button") && clearVerdicts());
 addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
