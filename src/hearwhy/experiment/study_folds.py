@@ -9,7 +9,7 @@ from hearwhy.core.errors import InputError
 from hearwhy.data.subsets.split import part_of
 from hearwhy.evaluation.protocol.folds import FoldScheme
 from hearwhy.experiment.cohort import Cohort
-from hearwhy.experiment.corpora import StudyCorpora
+from hearwhy.experiment.corpora import ONE_CLASS, StudyCorpora
 from hearwhy.experiment.options import StudyOptions
 from hearwhy.recipe.schema import Recipe
 from hearwhy.training.folds import short_of_training
@@ -29,7 +29,7 @@ def fold_scheme(options: StudyOptions, corpora: StudyCorpora, cohort: Cohort, re
     is_small = len(set(cohort.corpus.speakers)) <= SMALL_SPEAKERS and len(cohort.corpus) <= SMALL_RECORDINGS
     is_cheap = all(recipe.network.fits_head_only for recipe in recipes)
     usual = USUAL_REPEATS if is_small and is_cheap else 1
-    return FoldScheme(repeats=options.repeats or usual, split=corpora.split)
+    return FoldScheme(repeats=options.repeats or usual, split=corpora.split, stratified=corpora.outcome != ONE_CLASS)
 
 
 def study_splits(

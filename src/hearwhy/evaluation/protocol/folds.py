@@ -15,13 +15,14 @@ from hearwhy.training.splits import Splits
 class FoldScheme(Record, frozen=True):
     """Folds are `drawn` at random, leave out one speaker each, or are `given` by the column `by`.
 
-    `split` is the column that says which rows are for training.
+    `split` is the column that says which rows are for training. Only labels can be `stratified`.
     """
 
     kind: Literal["drawn", "loso", "given"] = "drawn"
     by: str | None = None
     repeats: int = 1
     split: str | None = None
+    stratified: bool = True
 
     def told(self, folds: int, seed: int) -> str:
         """Completes "Scores are out of fold, from ..."."""
@@ -30,7 +31,8 @@ class FoldScheme(Record, frozen=True):
         if self.kind == "given":
             return f"leaving out one value of “{self.by}” at a time ({folds} folds)"
         repeated = f", drawn {self.repeats} times" if self.repeats > 1 else ""
-        return f"{folds} stratified folds grouped by speaker{repeated} (seed {seed})"
+        kind = "stratified folds" if self.stratified else "folds"
+        return f"{folds} {kind} grouped by speaker{repeated} (seed {seed})"
 
 
 class FoldScores(Record, frozen=True):
