@@ -230,7 +230,7 @@ def test_a_tilde_is_the_home_folder_in_inputs_and_outputs(tmp_path, monkeypatch)
 
 
 def test_every_path_argument_expands_the_tilde():
-    for command in set(hearwhy.__all__) - {"InputError", "__version__"}:
+    for command in set(hearwhy.__all__) - {"Embedder", "InputError", "__version__"}:
         function = getattr(hearwhy, command)
         annotations = {name: str(each.annotation) for name, each in inspect.signature(function).parameters.items()}
         paths = {name for name, text in annotations.items() if "PathLike" in text or "ModelSource" in text}

@@ -42,7 +42,7 @@ class Assessment(WithPage, AssessmentFindings, frozen=True):
     """Its page is the clinician's."""
 
 
-@takes_paths("inputs", "put_back", "out", "model", "recogniser", "writer", "norms", "previous")
+@takes_paths("inputs", "put_back", "out", "model", "recogniser", "writer", "norms", "previous", "transcript")
 def assess(
     inputs: Inputs,
     out: PathLike | None = None,

@@ -30,7 +30,7 @@ from hearwhy.results.records import Notice
 from hearwhy.results.tables import optional_table, write_table
 
 
-@takes_paths("inputs", "out", "vowel", "segmenter", "intelligibility", "textgrids")
+@takes_paths("inputs", "out", "vowel", "segmenter", "intelligibility", "textgrids", "transcript")
 def measure(
     inputs: Inputs,
     out: PathLike | None = None,
