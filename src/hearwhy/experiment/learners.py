@@ -23,12 +23,12 @@ from hearwhy.results.progress_bar import tracked, tracked_epochs
 from hearwhy.training.augmentations import VIEW_AUGMENTATIONS, vary
 from hearwhy.training.augmented_examples import plan_augmented
 from hearwhy.training.label_task import Vary
-from hearwhy.training.layer_store import FIRST_DEPTH, LayerStore
 from hearwhy.training.learner import Learner
-from hearwhy.training.linear_probe import LinearProbe
-from hearwhy.training.measure_probe import MeasureProbe
 from hearwhy.training.network_learner import NetworkLearner
 from hearwhy.training.nuisance import plan_pairs
+from hearwhy.training.probes.layer_store import FIRST_DEPTH, LayerStore
+from hearwhy.training.probes.linear_probe import LinearProbe
+from hearwhy.training.probes.measure_probe import MeasureProbe
 
 
 def learner_for(pipeline: Pipeline, outcome: Outcome, clips: Sequence[Clip], seed: int) -> Learner:

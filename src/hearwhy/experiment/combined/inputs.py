@@ -19,13 +19,13 @@ from hearwhy.model.model import Model
 from hearwhy.networks.pooled import PooledConfig
 from hearwhy.networks.pooled.network import PooledEncoder
 from hearwhy.results.progress_bar import tracked_epochs
-from hearwhy.training.layer_store import FIRST_DEPTH, LayerStore
 from hearwhy.training.learner import Learner
-from hearwhy.training.linear_probe import LinearProbe
-from hearwhy.training.measure_probe import MeasureProbe
 from hearwhy.training.metrics import mean_of_known
 from hearwhy.training.network_learner import NetworkLearner
 from hearwhy.training.nuisance import Pair, plan_pairs
+from hearwhy.training.probes.layer_store import FIRST_DEPTH, LayerStore
+from hearwhy.training.probes.linear_probe import LinearProbe
+from hearwhy.training.probes.measure_probe import MeasureProbe
 
 
 class TaskTakes:

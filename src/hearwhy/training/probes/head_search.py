@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hearwhy.core.audio import Array
-from hearwhy.training.layer_store import LayerStore
 from hearwhy.training.nuisance import Pair, damped_kernel
+from hearwhy.training.probes.layer_store import LayerStore
 from hearwhy.training.ridge import DualFit, RidgeFit, Sample, fit_kernel_ridge, standardiser
 
 LAYER_MUST_GAIN = 0.03  # of the held-out loss; smaller gains are mostly noise

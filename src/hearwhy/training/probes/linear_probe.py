@@ -12,11 +12,11 @@ from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.model import Model
 from hearwhy.networks.pooled.network import PooledEncoder
 from hearwhy.training.augmented_examples import AugmentedExample
-from hearwhy.training.head_search import Head, HeadSearch, pair_changes
-from hearwhy.training.layer_store import LayerStore
 from hearwhy.training.learner import Fitted, Part, calibrated, label_scale, with_augmented
 from hearwhy.training.novelty import fit_familiarity
 from hearwhy.training.nuisance import Nuisance, Pair
+from hearwhy.training.probes.head_search import Head, HeadSearch, pair_changes
+from hearwhy.training.probes.layer_store import LayerStore
 from hearwhy.training.ridge import Sample, fit_large_ridge
 
 MOST_EXACT = 2000  # rows; the exact search takes their cube in time

@@ -1,0 +1,1 @@
+"""The heads that are fitted in one step: over frozen encoders, and over measures or features."""
