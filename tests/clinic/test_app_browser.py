@@ -186,7 +186,7 @@ def test_naming_keeps_its_prompt_time_and_can_be_overruled(clinic, tmp_path):
     expect(answers.first).to_contain_text("wrong", timeout=LOADING_MS)
     expect(answers.nth(1)).to_contain_text("0.8 s")
     expect(answers.last).to_contain_text("not counted")
-    expect(answers.first).to_contain_text("cue: phonemic")
+    expect(answers.first).to_contain_text("Cue: phonemic")
     answers.first.get_by_role("button", name="Right").click()
     expect(page.locator(".chart-note")).to_contain_text("1 of 2 right, 1 more after a cue")
     page.get_by_label("Cue for orange").select_option("")
