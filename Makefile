@@ -5,7 +5,7 @@ TEST := -q -n auto --maxprocesses 4 --dist loadfile
 # Without bytecode, every process that a test starts would compile torch anew.
 TEST_ENV := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=
 
-.PHONY: demo test pytest test-lowest lint pins
+.PHONY: demo test pytest test-lowest lint pins reference
 
 demo: .venv/installed
 	$(BIN)/hearwhy demo --overwrite
@@ -24,6 +24,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: .venv/installed
+	$(BIN)/python docs/write_reference.py
 
 pins:
 	{ head -n 1 constraints.txt; $(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//'; } > .venv/pins

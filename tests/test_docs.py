@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -61,3 +62,8 @@ def test_help_can_show_every_public_function():
         public = getattr(hearwhy, name)
         if inspect.isfunction(public):
             assert inspect.signature(public).return_annotation is not inspect.Signature.empty
+
+
+def test_the_python_reference_is_that_of_the_docstrings():
+    script = runpy.run_path(str(ROOT / "docs" / "write_reference.py"))
+    assert script["reference"]() == script["PAGE"].read_text(encoding="utf-8"), "Run `make reference`."

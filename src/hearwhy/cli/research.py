@@ -91,6 +91,9 @@ def study(
     combine_tasks: Annotated[
         bool, Option("--combine-tasks", help="One decision for each person, from their tasks side by side.")
     ] = False,
+    quick: Annotated[
+        bool, Option("--quick", help="Scores, predictions and the model, with no audit, stress test or explanation.")
+    ] = False,
     seed: Seed = 0,
     speaker_pattern: SpeakerPattern = None,
     one_speaker_per_file: OneSpeakerPerFile = False,

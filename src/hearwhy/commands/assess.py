@@ -77,9 +77,47 @@ def assess(
     device: str = "auto",
     overwrite: bool = False,
 ) -> Assessment:
-    """Measure one person's recordings against the norms that fit, and tell it in words. With `out`, write the pages.
+    """Measure one person's recordings against the ranges that fit them, and tell the result in words.
 
-    The options are those of `hearwhy assess --help`.
+    Args:
+        inputs: Audio files, folders, manifests, a DataFrame, or arrays at `rate`.
+        out: The folder for the two pages, the note and the findings. Without it, nothing is written.
+        task: The task of the rows that name none, such as `vowel` or `speech`.
+        trials: The names of a DDK take's trials in order, such as `"pa,ta,ka,pataka"`.
+        model: A study or its folder, whose model adds its opinion, its reasons and similar cases.
+        person: The person's code. It picks their rows from a manifest of several people.
+        date: The visit's date, such as `2026-03-14`. It picks that day's rows.
+        sex: `f` or `m`, for the rows that give none.
+        age: In years, for the rows that give none.
+        language: The language of the rows that name none, such as `en`.
+        report_language: The language of the patient's page, `en` or `ko`, if not the one spoken.
+        transcript: What was said, or `CAPE-V`; or the CHAT, TextGrid or text file that holds it.
+        target: The word to be named or the text to be read, for the rows that give none.
+        put_back: Unfit takes that are to count all the same.
+        norms: A table of your own reference ranges, which come before the built-in ones.
+        estimates: Whether to estimate the CAPE-V ratings, which needs the encoder.
+        note: Your impression, for the note.
+        own_rating: Your own ratings, such as `"severity=40"`.
+        previous: An earlier assessment or its folder, for the change since then.
+        recogniser: A Whisper or a trained recogniser, in the place of the usual one.
+        time_limit: The seconds after the prompt within which a naming answer counts.
+        cases: How many similar cases to show.
+        retriever: How they are found: `measures` or `text`.
+        writer: A language model's folder, or its name at `endpoint`, to write the narrative.
+        endpoint: The address of an OpenAI-compatible server.
+        share_cases: Whether the endpoint may be sent the similar cases' figures.
+        rate: The sample rate of arrays, in hertz.
+        channel: The channel to use, counted from 1.
+        sheet: The sheet to read, where a workbook has several that list recordings.
+        device: `cpu`, `cuda`, or `auto`, which takes a CUDA GPU when there is one.
+        overwrite: Whether to replace earlier results in `out`.
+
+    Returns:
+        An `Assessment`, which holds what `findings.json` holds, and has `folder` and `page`.
+
+    Example:
+        >>> visit = hearwhy.assess("vowel.wav", "visit", task="vowel", sex="f", age=68)
+        >>> visit.tasks[0].results["cpps_db"].value, visit.voice.severity
     """
     if retriever not in RETRIEVERS:
         raise unknown("retriever", retriever, RETRIEVERS)

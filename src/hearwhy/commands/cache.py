@@ -15,7 +15,17 @@ class CacheUse:
 
 
 def cache(*, clear: bool = False) -> CacheUse:
-    """Where the cache is and what it holds, after it was emptied if `clear`."""
+    """Show or empty what studies have kept for later ones.
+
+    Args:
+        clear: Whether to empty it first.
+
+    Returns:
+        Its `folder`, `size_gb` and `limit_gb`.
+
+    Example:
+        >>> hearwhy.cache().size_gb
+    """
     if clear:
         for store in stores():
             shutil.rmtree(store.folder)

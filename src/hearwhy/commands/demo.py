@@ -32,7 +32,19 @@ FILES = (
 
 @takes_paths("out")
 def demo(out: PathLike = "hearwhy-demo", *, device: str = "auto", overwrite: bool = False) -> Study:
-    """Simulate typical and hoarse speakers, study them, and assess one more. The hoarse are older, for the audit."""
+    """Simulate typical and hoarse speakers, study them, and assess one more. The hoarse are older, for the audit.
+
+    Args:
+        out: The folder for the simulated corpus and the results.
+        device: `cpu`, `cuda`, or `auto`, which takes a CUDA GPU when there is one.
+        overwrite: Whether to replace earlier results in `out`.
+
+    Returns:
+        The `Study`.
+
+    Example:
+        >>> hearwhy.demo("hearwhy-demo").metrics["uar"]
+    """
     with output_folder(Path(out), "demo", FILES, overwrite=overwrite) as stage:
         result = study(_simulate_corpus(stage / "recordings"), stage, device=device)
         (stage / RECORD).unlink()

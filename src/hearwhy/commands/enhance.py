@@ -26,9 +26,22 @@ def enhance(
     channel: int | None = None,
     overwrite: bool = False,
 ) -> Audio:
-    """The cleaned recording, at the same rate and length, also written to the WAV file `out` if one is given.
+    """Take clicks and steady noise out of a recording, for listening.
 
-    It is for listening. Take clinical measures from the original: this changes jitter, shimmer and noise.
+    Take clinical measures from the original: this changes jitter, shimmer and noise.
+
+    Args:
+        audio: An audio file, or an array at `rate`.
+        out: A WAV file for the result. Without it, none is written.
+        rate: The sample rate of arrays, in hertz.
+        channel: The channel to use, counted from 1.
+        overwrite: Whether to replace earlier results in `out`.
+
+    Returns:
+        The cleaned audio, at the same rate and length.
+
+    Example:
+        >>> hearwhy.enhance("noisy.wav", "clean.wav").samples
     """
     recording, *others = read_inputs(audio, rate=rate, channel=channel)
     if others:

@@ -50,10 +50,35 @@ def explain(
     cluster: str | None = None,
     overwrite: bool = False,
 ) -> Explanations:
-    """Each recording's reasons, and a tested map by each method. With `out`, also the page, the maps and TextGrids.
+    """Find the traits of the voice that a decision rests on, and a tested map of where it lies in the sound.
 
-    `target` is the class to explain, by default the predicted one. For a number it is `higher` or `lower`,
-    and for a recogniser a word.
+    Args:
+        model: A study, its folder or its model's, a built-in model's name, or a wrapped module.
+        inputs: Audio files, folders, manifests, a DataFrame, or arrays at `rate`.
+        out: The folder for the page, the maps and the TextGrids. Without it, nothing is written.
+        method: One method or several, or `all`. Without it, the model's own.
+        target: The class to explain, if not the predicted one; `higher` or `lower` for a number; for a recogniser, a
+            word.
+        reasons: Whether to find the traits too, or only the maps.
+        transcript: What is said, for relevance by phone, in the rows that give none.
+        language: The language of the rows that name none, such as `en`.
+        task: The task of the rows that name none, such as `vowel` or `speech`.
+        sex: `f` or `m`, for the rows that give none.
+        age: In years, for the rows that give none.
+        rate: The sample rate of arrays, in hertz.
+        channel: The channel to use, counted from 1.
+        sheet: The sheet to read, where a workbook has several that list recordings.
+        device: `cpu`, `cuda`, or `auto`, which takes a CUDA GPU when there is one.
+        jobs: How many cores to use. Without it, all.
+        cluster: The address of a Dask scheduler to spread the work over.
+        overwrite: Whether to replace earlier results in `out`.
+
+    Returns:
+        `Explanations`, which holds what `explanations.json` holds, and has `folder` and `page`.
+
+    Example:
+        >>> (why,) = hearwhy.explain("run", "new.wav", "why").explanations
+        >>> why.reasons[0].trait, why.regions[0]
     """
     recordings = described(read_inputs(inputs, rate=rate, channel=channel, sheet=sheet), task, sex, age)
     target = None if target is None else str(target)

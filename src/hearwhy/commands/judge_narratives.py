@@ -33,10 +33,27 @@ def evaluate(
     sheet: str | None = None,
     overwrite: bool = False,
 ) -> Table[Row]:
-    """A row for each configuration, as the paper's table 3, and a blinded sheet for clinicians to rate.
+    """Compare narratives that were written from more and less evidence, and make a blinded sheet for clinicians.
 
-    `references` is a table whose `file` is an assessment's folder. A `judge` needs the five fields' columns too.
     Assessments by different models, such as `clinic-mel` and `clinic-wav2vec`, get rows of their own.
+
+    Args:
+        references: A table whose `file` is an assessment's folder. A `judge` needs your own reports in it too.
+        out: The folder for the scores, the texts and the sheet.
+        writer: A language model's folder, or its name at `endpoint`, to write the narrative.
+        judge: A language model that scores the narratives against your reports.
+        endpoint: The address of an OpenAI-compatible server.
+        share_cases: Whether the endpoint may be sent the similar cases' figures.
+        repeats: How often the judge scores each.
+        seed: Decides the order of the blinded sheet.
+        sheet: The sheet to read, where a workbook has several that list recordings.
+        overwrite: Whether to replace earlier results in `out`.
+
+    Returns:
+        A table with a row for each configuration, as the table 3 of CLINIC-GENIE's paper.
+
+    Example:
+        >>> hearwhy.evaluate("references.csv", "judged", writer="my-model", judge="my-model")
     """
     if not Path(references).is_file() or repeats < 1 or seed < 0:
         raise InputError(f"{references} must be a table of assessments, --repeats at least 1, and --seed not negative.")

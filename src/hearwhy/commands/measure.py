@@ -53,9 +53,36 @@ def measure(
     cluster: str | None = None,
     overwrite: bool = False,
 ) -> Table[Measurement]:
-    """A row for each recording or DDK trial, also written to the table `out` if one is given.
+    """Take the clinical measures of each recording's task.
 
-    The options are those of `hearwhy measure --help`. `inputs` are files, folders, manifests, or arrays at `rate`.
+    Args:
+        inputs: Audio files, folders, manifests, a DataFrame, or arrays at `rate`.
+        out: A `.csv`, `.tsv` or `.xlsx` file for the table. Without it, none is written.
+        task: The task of the rows that name none, such as `vowel` or `speech`.
+        trials: The names of a DDK take's trials in order, such as `"pa,ta,ka,pataka"`.
+        vowel: The same person's held /a/, for the AVQI.
+        transcript: A discourse's corrected text, or the CHAT, TextGrid or text file that holds it.
+        language: The language of the rows that name none, such as `en`.
+        calibration_db: The sound pressure level of a signal whose RMS is full scale.
+        segmenter: A model of the `ddk-segmenter` recipe, to find the syllables.
+        intelligibility: A model that rates the rows that have no `intelligibility`.
+        textgrids: The folder in which TextGrids are written and read back. Without it, one beside `out`.
+        shortest_syllable: In seconds. A shorter sound is no DDK syllable.
+        shortest_pause: In seconds. A longer gap in DDK is a pause.
+        rate: The sample rate of arrays, in hertz.
+        channel: The channel to use, counted from 1.
+        sheet: The sheet to read, where a workbook has several that list recordings.
+        jobs: How many cores to use. Without it, all.
+        cluster: The address of a Dask scheduler to spread the work over.
+        overwrite: Whether to replace earlier results in `out`.
+
+    Returns:
+        A table with a `Measurement` for each recording or DDK trial: its `values`, and the reason for each that is
+        `missing`.
+
+    Example:
+        >>> rows = hearwhy.measure("vowels", task="vowel")
+        >>> rows[0].values["cpps_db"], rows.to_frame()
     """
     if not (0 <= shortest_syllable < 1 and 0 <= shortest_pause < 10) or not math.isfinite(calibration_db or 0):
         raise InputError(

@@ -33,11 +33,30 @@ def predict(
     cluster: str | None = None,
     overwrite: bool = False,
 ) -> Predictions:
-    """A prediction and a status for each recording, also written to the table `out` if one is given.
+    """Use a saved model on new recordings.
 
-    `inputs` are audio files, folders, manifests, a DataFrame, or arrays at `rate`. `model` is a study, or its or its
-    model's folder. A model of a table's features needs `features`, and one of combined tasks gives a row for each
-    person.
+    Args:
+        model: A study, its folder or its model's, a built-in model's name, or a wrapped module.
+        inputs: Audio files, folders, manifests, a DataFrame, or arrays at `rate`.
+        out: A `.csv`, `.tsv` or `.xlsx` file for the table. Without it, none is written.
+        features: The table of features, for a model that was trained on one.
+        task: The task of the rows that name none, such as `vowel` or `speech`.
+        sex: `f` or `m`, for the rows that give none.
+        age: In years, for the rows that give none.
+        rate: The sample rate of arrays, in hertz.
+        channel: The channel to use, counted from 1.
+        sheet: The sheet to read, where a workbook has several that list recordings.
+        device: `cpu`, `cuda`, or `auto`, which takes a CUDA GPU when there is one.
+        jobs: How many cores to use. Without it, all.
+        cluster: The address of a Dask scheduler to spread the work over.
+        overwrite: Whether to replace earlier results in `out`.
+
+    Returns:
+        A table with a `Prediction` and its `status` for each recording; for a model of combined tasks, for each person.
+
+    Example:
+        >>> (said,) = hearwhy.predict("voice-severity", "sentences.wav")
+        >>> said.prediction, said.low, said.high, said.status
     """
     saved = open_any_model(model, device)
     recordings = described(read_inputs(inputs, rate=rate, channel=channel, sheet=sheet), task, sex, age)

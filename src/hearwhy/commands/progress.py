@@ -35,9 +35,20 @@ def progress(
     error: str | Sequence[str] | None = None,
     overwrite: bool = False,
 ) -> Progress:
-    """Follow one person's assessments, or the folders that hold them. With `out`, write the pages and the table.
+    """Follow one person's results over their visits, and judge each change against its error.
 
-    Each `error` is a published least real change, as `cpps_db=1.5:Author 2020`.
+    Args:
+        assessments: Assessments, or the folders that hold them. Each needs a person and a date.
+        out: The folder for the pages and the table. Without it, nothing is written.
+        error: Published least real changes, such as `"cpps_db=1.5:Author 2020"`.
+        overwrite: Whether to replace earlier results in `out`.
+
+    Returns:
+        A `Progress`, which holds what `progress.json` holds.
+
+    Example:
+        >>> trend = hearwhy.progress(["march", "june"], "trend")
+        >>> [each.name for each in trend.series if each.change and each.change.real]
     """
     sources = several(assessments, str | os.PathLike | AssessmentFindings)
     visits = list(map(read_assessment, sources))

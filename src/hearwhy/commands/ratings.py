@@ -18,7 +18,21 @@ def ratings(
     sheet: str | None = None,
     overwrite: bool = False,
 ) -> Table[Row]:
-    """Each configuration's mean rating, with its SD and count. A sheet is one rater's, and may have blanks."""
+    """Sum up the blinded sheets of `evaluate`, once clinicians have filled them in.
+
+    Args:
+        sheets: One sheet for each rater. It may have blanks.
+        key: The `key.csv` that was written with them.
+        out: A file for the table. Without it, none is written.
+        sheet: The sheet to read, where a workbook has several that list recordings.
+        overwrite: Whether to replace earlier results in `out`.
+
+    Returns:
+        A table of each configuration's mean rating, with its SD and count.
+
+    Example:
+        >>> hearwhy.ratings(["first.csv", "second.csv"], "judged/key.csv")
+    """
     given = read_ratings(several(sheets), key, sheet)
     rows = [rating_row(name, given[name]) for name in sorted(given)]
     with optional_table(out, RATING_TABLE, overwrite=overwrite, inputs=files_read([sheets, key])) as path:

@@ -28,6 +28,7 @@ def study(
     folds_by: str | None = None,
     repeats: int | None = None,
     combine_tasks: bool = False,
+    quick: bool = False,
     seed: int = 0,
     speaker_pattern: str | None = None,
     one_speaker_per_file: bool = False,
@@ -77,6 +78,7 @@ def study(
         folds_by: A column whose values are left out in turn, such as sites or given folds.
         repeats: How often the folds are drawn. Without it, 5 for a small study that is fitted in one step, else 1.
         combine_tasks: Whether to make one decision for each person, from their tasks side by side.
+        quick: Whether to stop at the scores, predictions and model, with no audit, stress test or explanation.
         seed: Decides the folds, the resamples and the first weights.
         speaker_pattern: A regular expression that finds the speaker in a file's name, such as `^([^_]+)_`.
         one_speaker_per_file: Declares that nobody was recorded twice, for a corpus that names no speakers.

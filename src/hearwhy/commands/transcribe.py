@@ -38,9 +38,32 @@ def transcribe(
     cluster: str | None = None,
     overwrite: bool = False,
 ) -> Table[Transcript]:
-    """Timed words for each recording, scored against its `target` if it has one. With `out`, also the files.
+    """Write down what was said and when, and score it against the recording's `target` if it has one.
 
-    `words` is a closed list, or a file with one. The other options are those of `hearwhy transcribe --help`.
+    Args:
+        inputs: Audio files, folders, manifests, a DataFrame, or arrays at `rate`.
+        out: The folder for the table, the TextGrids and the CHAT files. Without it, nothing is written.
+        model: A Whisper's name or folder, or a trained recogniser. Without it, `openai/whisper-base`.
+        words: A closed list of words or phrases, or a file with one.
+        language: The language of the rows that name none, such as `en`.
+        target: What should be said, for the rows that give none, such as `"sofa|couch"`.
+        time_limit: The seconds after the prompt within which a naming answer counts.
+        adapt: A manifest with a few takes of each word by the same speakers.
+        enhance: Whether to take noise out first. Without it, the recogniser decides.
+        rate: The sample rate of arrays, in hertz.
+        channel: The channel to use, counted from 1.
+        sheet: The sheet to read, where a workbook has several that list recordings.
+        device: `cpu`, `cuda`, or `auto`, which takes a CUDA GPU when there is one.
+        jobs: How many cores to use. Without it, all.
+        cluster: The address of a Dask scheduler to spread the work over.
+        overwrite: Whether to replace earlier results in `out`.
+
+    Returns:
+        A table with a `Transcript` for each recording: its `text`, its timed `utterances` and its `naming`.
+
+    Example:
+        >>> (said,) = hearwhy.transcribe("answer.wav", target="sofa|couch", language="en")
+        >>> said.text, said.naming.verdict
     """
     corpus = gather_inputs(inputs, rate=rate, channel=channel, sheet=sheet, tables_first=True)
     recordings = [each.with_defaults(language=language, target=target) for each in corpus]

@@ -129,7 +129,11 @@ class StudyFindings(AuditedScores, StudyReasons, frozen=True):
     @property
     def is_explained(self) -> bool:
         """Whether single recordings were, which the inputs of some models do not allow."""
-        return not self.provenance.features and not self.provenance.combined_tasks
+        return not (self.is_quick or self.provenance.features or self.provenance.combined_tasks)
+
+    @property
+    def is_quick(self) -> bool:
+        return bool(self.call and self.call.options.get("quick"))
 
 
 class ScoreFindings(AuditedScores, frozen=True):

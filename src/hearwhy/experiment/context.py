@@ -28,6 +28,7 @@ class StudyContext(StudyData):
     balance: Sequence[Cue]
     stressed: int
     reasons: bool
+    is_quick: bool
     notices: Sequence[Notice]
     measured_task: str | None
 

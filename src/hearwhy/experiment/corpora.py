@@ -230,7 +230,7 @@ def require_cells(corpora: StudyCorpora, options: StudyOptions, recipes: Collect
         raise InputError("A recipe of this study reads a table of features. Name it with --features.")
     if options.measures or any(recipe.network.reads_measures for recipe in recipes):
         require_measurable([*corpora.training, *(corpora.test or ())], options.task)
-    is_audited = options.audit and corpora.outcome != ONE_CLASS and corpora.column != "age"
+    is_audited = options.is_audited and corpora.outcome != ONE_CLASS and corpora.column != "age"
     if is_audited or "age" in corpora.balance:
         require_ages(corpora.training)
 

@@ -1,5 +1,6 @@
 """One recipe through a study: fitted, scored, audited, stressed and explained."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -39,6 +40,7 @@ from hearwhy.model.model import Decisions, Model
 from hearwhy.reasons.shares import StudyReasons
 from hearwhy.recipe.schema import Recipe
 from hearwhy.results.progress_bar import tracked
+from hearwhy.results.records import Estimate
 from hearwhy.training.folds import fold_names, speaker_groups
 from hearwhy.training.learner import Fitted, Learner
 from hearwhy.training.metrics import resample_speakers
@@ -93,6 +95,8 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
     predicted = list(predictions(model.card, cohort.clips, decisions))
     scores = score_repeated(splits.outcome, splits.truth, repeats, splits.groups, splits.resamples)
     chance = against_chance(splits, decisions.predicted, scores.headline)
+    if not context.is_quick:
+        _announce(pipeline.name, splits, scores.headline)
 
     audited = None
     embedding_map = None
@@ -102,7 +106,9 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
 
     explained = _Explained(model, fold_models)
     effects = []
-    if model.card.is_explainable:
+    if context.is_quick:
+        explained = _Explained(_with_method(model, recipe.method), fold_models)
+    elif model.card.is_explainable:
         explained = _explained(context, recipe, model, fold_models, repeats.singles[0], beats_chance=chance.beaten)
     else:
         effects = effects_of_inputs(pipeline, cohort, splits, fold_models)
@@ -185,7 +191,7 @@ def _explained(
     """The folds' models are those of the first repeat, so it goes by their `own` decisions."""
     contest = hold_contest(context, fold_models, own, recipe.contest)
     method = contest.winner if contest else recipe.method
-    model = replace(model, card=model.card.model_copy(update={"method": method}))
+    model = _with_method(model, method)
     reasons, typicals = study_reasons(context, fold_models, own, beats_chance=beats_chance)
     fold_models = [with_typicals(each, typicals) for each in fold_models]
     # A model that guesses has no reasons, so its examples claim none.
@@ -193,6 +199,18 @@ def _explained(
     said = list(predictions(model.card, context.cohort.clips, own))
     recordings = explain_study(explaining, fold_models, own, said, method)
     return _Explained(with_typicals(model, typicals), fold_models, contest, reasons, recordings)
+
+
+def _with_method(model: Model, method: str) -> Model:
+    return replace(model, card=model.card.model_copy(update={"method": method}))
+
+
+def _announce(name: str, splits: Splits, score: Estimate) -> None:
+    """The audit and the explanations take as long again."""
+    metric = "Spearman's correlation" if splits.outcome.is_number else "UAR"
+    print(
+        f"{name}: {metric} {score.value:.2f} ({score.low:.2f} to {score.high:.2f}), not yet checked.", file=sys.stderr
+    )
 
 
 def _fit(learner: Learner, splits: Splits, parts: Sequence[Array], confounds: Confounds | None) -> list[Fitted]:

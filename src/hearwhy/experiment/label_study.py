@@ -99,10 +99,11 @@ class LabelExperiment(Experiment[dict[str, CrossValidation]]):
             scheme=data.scheme,
             is_dev=data.is_dev,
             call=data.call,
-            trials=try_shortcuts(data.cohort, data.splits, self.corpora.restates) if self.options.audit else None,
+            trials=try_shortcuts(data.cohort, data.splits, self.corpora.restates) if self.options.is_audited else None,
             balance=balance,
             stressed=self.options.stressed,
             reasons=self.options.reasons,
+            is_quick=self.options.quick,
             notices=notices,
             measured_task=self.measured_task,
         )

@@ -31,6 +31,9 @@ def require_applicable(options: StudyOptions, recipes: Mapping[str, Recipe]) -> 
     if faults:
         cure = "Drop it" if len(faults) == 1 else "Drop them"
         raise InputError(f"{' '.join(faults)} {cure}, or choose another --recipe.")
+    left_out = {"--restates": options.restates, "--stress": options.stress, "--contest": options.contest}
+    if options.quick and (given := [name for name, value in left_out.items() if value]):
+        raise InputError(f"{listed(given)} does not apply with --quick, which leaves that step out. Drop one of them.")
     if options.restates and not options.audit:
         raise InputError("--restates does not apply with --no-audit: only the audit reads it. Drop one of the two.")
     if options.combine_tasks:
@@ -66,6 +69,7 @@ def _rules(options: StudyOptions) -> list[OptionRule]:
     """A value that asks for nothing, such as `--stress 0` or `--encoder none`, does not count as given."""
     labels = "a study of labels"
     return [
+        OptionRule("--quick", options.quick, _learns_labels, labels),
         OptionRule("--positive", options.positive is not None, _learns_labels, labels),
         OptionRule("--controls", options.controls is not None, _learns_labels, labels),
         OptionRule("--regression", options.regression is True, _learns_labels, labels),

@@ -92,6 +92,10 @@ class CorpusOptions(BaseModel, frozen=True, extra="forbid"):
         return find_task(task) if task else None
 
     @property
+    def is_audited(self) -> bool:
+        return self.audit
+
+    @property
     def inputs(self) -> list[Path]:
         """The files and folders that are read. A study's folder stands for its model."""
         paths = [value for name, value in self if isinstance(value, Path) and name != "out"]
@@ -124,6 +128,7 @@ class StudyOptions(CorpusOptions, frozen=True):
     folds_by: str | None = None
     repeats: int | None = Field(default=None, ge=1, le=MOST_REPEATS)
     combine_tasks: bool = False
+    quick: bool = False
     test_sheet: str | None = None
     regression: bool | None = None
     balance: Columns = ()
@@ -141,6 +146,10 @@ class StudyOptions(CorpusOptions, frozen=True):
     epochs: int | None = Field(default=None, ge=1)
 
     @property
+    def is_audited(self) -> bool:
+        return self.audit and not self.quick
+
+    @property
     def drawn_folds(self) -> int | None:
         """How many folds are drawn at random, unless the speakers or a column decide them."""
         return None if self.folds == "loso" or self.folds_by else self.folds
@@ -150,4 +159,4 @@ class StudyOptions(CorpusOptions, frozen=True):
         """How many recordings get the stress tests."""
         if self.stress is not None:
             return self.stress
-        return STRESSED if self.audit else 0
+        return STRESSED if self.is_audited else 0

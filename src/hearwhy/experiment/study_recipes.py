@@ -76,5 +76,7 @@ def _with_options(recipe: Recipe, options: StudyOptions) -> Recipe:
     if options.encoder is not None:
         recipe = recipe.with_encoder(options.encoder)
     recipe = with_tuned_blocks(recipe, options.tuned_blocks)
-    recipe = with_contest(recipe, options.contest)
+    recipe = with_contest(recipe, 0 if options.quick else options.contest)
+    if options.quick:
+        recipe = recipe.model_copy(update={"network": recipe.network.shallowest()})
     return with_epochs(recipe, options.epochs)

@@ -65,10 +65,20 @@ def _classifier(checkpoint: str, config: dict[str, Any], device: torch.device) -
 
 
 def wrap(module: nn.Module, classes: Sequence[str], *, window_s: float = LONGEST_S) -> Model:
-    """A torch module as a model for `predict` and `explain`.
+    """Make a torch module of your own a model for `predict` and `explain`.
 
-    It takes 16 kHz waveforms shaped (batch, samples) to logits shaped (batch, classes), and is put in eval mode.
-    A recording longer than `window_s` is scored in windows.
+    Args:
+        module: It takes 16 kHz waveforms shaped (batch, samples) to logits shaped (batch, classes). It is put in eval
+            mode.
+        classes: The names of its outputs.
+        window_s: A longer recording is scored in windows of so many seconds.
+
+    Returns:
+        The model.
+
+    Example:
+        >>> model = hearwhy.wrap(module, ["healthy", "pathological"])
+        >>> hearwhy.explain(model, "new.wav", "why")
     """
     device = next(module.parameters(), torch.zeros(0)).device
 

@@ -121,7 +121,7 @@ def tell_verdict(findings: AuditedScores) -> str:
             "That is not clearly better than guessing, so neither the model nor its explanations should be relied on."
         )
     if audit is None:
-        return "That is better than guessing. The shortcut audit was turned off, so it may not come from the voice."
+        return "That is better than guessing. No shortcut audit was run, so it may not come from the voice."
     metric = "rank correlation" if findings.outcome.is_number else "UAR"
     if audit.verdict == "inconclusive":
         undecided = audit.judged("inconclusive")

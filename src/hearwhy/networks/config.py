@@ -95,6 +95,10 @@ class NetworkConfig(BaseModel, frozen=True, extra="forbid"):
         """For `--encoder`. A network that takes none stays as it is."""
         return self
 
+    def shallowest(self) -> Self:
+        """For `--quick`: without the layers that a study would only try."""
+        return self
+
     def describe(self, wording: MethodsWording) -> str:
         """Its sentence in the methods paragraph."""
         return self._describe_reading("sound", wording)

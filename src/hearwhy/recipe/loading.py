@@ -22,7 +22,17 @@ def recipes(name: None = None) -> dict[str, str]: ...
 @overload
 def recipes(name: str) -> str: ...
 def recipes(name: str | None = None) -> dict[str, str] | str:
-    """The built-in recipes and what each is for, or the named one's TOML to edit."""
+    """List the built-in recipes, or give one to edit.
+
+    Args:
+        name: The recipe to give.
+
+    Returns:
+        What each recipe is for, by name; or the named one's TOML.
+
+    Example:
+        >>> Path("mine.toml").write_text(hearwhy.recipes("default"))
+    """
     texts = {path.stem: path.read_text(encoding="utf-8") for path in BUILT_IN.glob("*.toml")}
     vit = texts.pop("vit-")
     texts |= {f"vit-{view}": vit.replace("{view}", view) for view in get_args(ViewName)}

@@ -35,6 +35,15 @@ def serve(
     """Run the clinic app until Ctrl-C. It prints its address, which holds a token that is new at every start.
 
     If the app is running on this data already, that one is opened.
+
+    Args:
+        port: The port on this machine to listen on.
+        data: The folder for the clinic's data. Without it, one in the user's data folder.
+        model: Studies' folders, whose models the app offers.
+        browser: Whether to open the app in the browser.
+
+    Example:
+        >>> hearwhy.serve(data="clinic")
     """
     store = Store(Path(data or user_data_path("hearwhy")).absolute())
     token = secrets.token_urlsafe(24)

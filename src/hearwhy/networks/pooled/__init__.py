@@ -50,6 +50,10 @@ class PooledConfig(NetworkConfig, frozen=True):
         encoder = EncoderConfig(checkpoint=checkpoint, layers=max(each.layers for each in self.encoders))
         return self.model_copy(update={"encoders": (encoder,)})
 
+    def shallowest(self) -> Self:
+        encoders = (each.model_copy(update={"layers": min(each.layers, each.least_layers)}) for each in self.encoders)
+        return self.model_copy(update={"encoders": tuple(encoders)})
+
     def describe(self, wording: MethodsWording) -> str:
         noun = "encoders" if len(wording.depths) > 1 else "encoder"
         return (
