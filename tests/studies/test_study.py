@@ -298,3 +298,13 @@ def test_a_column_under_another_name_is_pointed_out(corpus, tmp_path, names, cur
     manifest = write_rows(tmp_path / "manifest.csv", renamed(read_rows(corpus / "manifest.csv"), **names))
     with pytest.raises(hearwhy.InputError, match=cure):
         hearwhy.study(manifest, tmp_path / "out")
+
+
+def test_a_quick_study_scores_and_saves_and_says_that_nothing_was_audited(corpus, run, tmp_path):
+    status, said, _ = run("study", corpus, "--out", tmp_path, "--quick", "--repeats", 1)
+    results = read_json(tmp_path / "results.json")
+    assert status == 0 and "No shortcut audit was run" in said and results["metrics"]["uar"]["value"] > 0.85
+    assert not (results["audit"] or results["stress"] or results["reasons"] or (tmp_path / "examples.html").exists())
+    assert results["provenance"]["depths"] == [1] and hearwhy.predict(tmp_path, phrase())[0].prediction
+    with pytest.raises(hearwhy.InputError, match="--stress does not apply with --quick"):
+        hearwhy.study(corpus, tmp_path / "other", quick=True, stress=5)

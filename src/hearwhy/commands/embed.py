@@ -30,14 +30,22 @@ def embed(
     cluster: str | None = None,
     overwrite: bool = False,
 ) -> Embeddings:
-    """An embedding of each recording, also written to the table `out` if one is given.
+    """An embedding of each recording.
 
     Args:
         inputs: Audio files, folders, manifests, a DataFrame, or arrays at `rate`.
+        out: A `.csv`, `.tsv` or `.xlsx` file for the table. Without it, none is written.
         model: A saved model, whose head's input is the embedding. Without it, the default recipe's frozen encoder.
         encoder: A checkpoint's name or folder to use in the place of that encoder.
         layers: How many of the encoder's layers are pooled, after its stem. Without it, 3.
         task: What a model of measures measures in the rows that name no task.
+        rate: The sample rate of arrays, in hertz.
+        channel: The channel to use, counted from 1.
+        sheet: The sheet to read, where a workbook has several that list recordings.
+        device: `cpu`, `cuda`, or `auto`, which takes a CUDA GPU when there is one.
+        jobs: How many cores to use. Without it, all.
+        cluster: The address of a Dask scheduler to spread the work over.
+        overwrite: Whether to replace earlier results in `out`.
 
     Example:
         >>> found = hearwhy.embed("corpus/manifest.csv")

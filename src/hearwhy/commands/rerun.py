@@ -32,8 +32,15 @@ def rerun(
     Args:
         run: The result, its folder, or its results.json.
         out: Another folder, for the new results.
-        corpus: Where the corpus lies now, if it has moved. So too `test`, `speakers` and `features`.
+        corpus: Where the corpus lies now, if it has moved.
+        test: The same for the test corpus.
+        speakers: The same for the sheet of speakers.
+        features: The same for the table of features.
         allow_changes: Whether to go on if the corpus or a checkpoint is no longer the same.
+        device: `cpu`, `cuda`, or `auto`, which takes a CUDA GPU when there is one.
+        jobs: How many cores to use. Without it, all.
+        cluster: The address of a Dask scheduler to spread the work over.
+        overwrite: Whether to replace earlier results in `out`.
 
     Example:
         >>> hearwhy.rerun("run", "again", corpus="/data/moved/manifest.csv")

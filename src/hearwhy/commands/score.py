@@ -43,8 +43,25 @@ def score(
         corpus: As for `study`. Its classes must be among the model's, which `merge` and `drop` can see to.
         out: The folder for the results.
         label: The column with the truth. Without it, the one that the model learned, or else `label`.
-
-    The other arguments are those of `study`.
+        speakers: A table with a row for each speaker, whose columns are given to their recordings.
+        features: The table of features, for a model that was trained on one.
+        where: Conditions that a row must meet, such as `"task=pa,ta"`, `"site!=A"` or `{"task": ["pa", "ta"]}`.
+        keep: The only classes to use.
+        drop: Classes to leave out.
+        merge: Classes to join under a new name, such as `"patient=als,pd"` or `{"patient": ["als", "pd"]}`.
+        positive: The class that sensitivity and PPV are about. Of two, the default is the one that is no control.
+        seed: Decides the resamples.
+        speaker_pattern: A regular expression that finds the speaker in a file's name, such as `^([^_]+)_`.
+        one_speaker_per_file: Declares that nobody was recorded twice, for a corpus that names no speakers.
+        channel: The channel to use, counted from 1.
+        sheet: The sheet to read, where a workbook has several that list recordings.
+        restates: Columns that restate the label or are other outcomes, so that the audit does not call them shortcuts.
+        audit: Whether to look for shortcuts and weak subgroups.
+        task: The task to measure in rows that name none, such as `vowel`.
+        device: `cpu`, `cuda`, or `auto`, which takes a CUDA GPU when there is one.
+        jobs: How many cores to use. Without it, all.
+        cluster: The address of a Dask scheduler to spread the work over.
+        overwrite: Whether to replace earlier results in `out`.
 
     Raises:
         InputError: If the model was trained on a speaker or a recording of this corpus, among other faults.

@@ -49,13 +49,14 @@ def methods_paragraph(findings: StudyFindings) -> str:
     if findings.repeats:
         averaged = "Each recording's predictions" if findings.repeats.averages_decisions else "The scores"
         parts.append(f"{averaged} were averaged over the draws, and each resample took one draw's predictions.")
-    doubt = "intervals" if is_number else "calibration"
+    doubt = "conformal prediction intervals" if is_number else "calibration (Platt scaling)"
     if findings.learning:
         parts.append(_training(made.settings["training"], doubt, is_number=is_number))
     else:
         chosen = "number of layers, the penalty" if made.encoders else "penalty"
         parts.append(
-            f"The {chosen} and the {doubt} were fitted inside each training fold, by leaving out one speaker at a time."
+            f"The {chosen} and the {doubt} were fitted by nested leave-one-speaker-out cross-validation within each "
+            "training fold."
         )
     if findings.dev:
         parts.append("A model of the train rows alone was scored on the dev rows.")
@@ -91,7 +92,7 @@ def tell_choices(call: Call | None) -> str:
 
 def tell_intervals(findings: AuditedScores) -> str:
     return (
-        f"Intervals are 95% percentile intervals from {RESAMPLES:,} resamples of speakers, each joined by one "
+        f"Intervals are 95% percentile bootstrap intervals from {RESAMPLES:,} resamples of speakers, each with one "
         "worst-case speaker for the low end and one best-case speaker for the high end. The test against "
         f"chance used {findings.chance.permutations} permutations among speakers (p = {findings.chance.p_value:.3f})."
     )
@@ -117,7 +118,7 @@ def _training(training: Mapping[str, Any], doubt: str, *, is_number: bool) -> st
 def _network(made: Provenance, head: str) -> str:
     with_layers = [f"{name} ({counted(n, 'layer')})" for name, n in zip(made.encoders, made.depths, strict=True)]
     wording = MethodsWording(
-        heard=f"brought to one level and limited to {made.settings['front_end']['top_hz']:.0f} Hz",
+        heard=f"normalised in level and limited to {made.settings['front_end']['top_hz']:.0f} Hz",
         head=head,
         encoders=joined(made.encoders) if made.encoders else "",
         encoders_with_layers=joined(with_layers) if with_layers else "",

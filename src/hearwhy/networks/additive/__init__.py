@@ -35,4 +35,4 @@ class AdditiveConfig(MeasuredConfig, frozen=True):
         return False
 
     def describe(self, wording: MethodsWording) -> str:
-        return f"Each measure went through a bent line to a ridge {wording.head}."
+        return f"Each measure was expanded in a piecewise linear basis, for an additive ridge {wording.head}."

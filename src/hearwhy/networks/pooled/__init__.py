@@ -57,6 +57,6 @@ class PooledConfig(NetworkConfig, frozen=True):
     def describe(self, wording: MethodsWording) -> str:
         noun = "encoders" if len(wording.depths) > 1 else "encoder"
         return (
-            f"It was {wording.heard}. The frozen {noun} {wording.encoders_with_layers} ran at its true length, "
-            f"and the mean and SD of each layer went to a ridge {wording.head}."
+            f"It was {wording.heard}. The frozen {noun} {wording.encoders_with_layers} was run without padding, "
+            f"and the mean and SD of each layer over time were the input of a ridge {wording.head}."
         )
