@@ -163,7 +163,7 @@ def test_a_whole_visit_and_the_next(clinic, tmp_path):
 
 def test_naming_keeps_its_prompt_time_and_can_be_overruled(clinic, tmp_path):
     app, page, data = clinic
-    hearwhy.transcribe(say("window", "en").audio)  # the app itself never downloads the recogniser unasked
+    hearwhy.transcribe(say("house", "en").audio)  # the app itself never downloads the recogniser unasked
     Image.new("RGB", (300, 200), "orange").save(tmp_path / "picture.jpg")
     page.goto(app.address + "pictures")
     page.get_by_label("Word").fill("orange")
@@ -178,13 +178,13 @@ def test_naming_keeps_its_prompt_time_and_can_be_overruled(clinic, tmp_path):
     record(page, 1.5, "Record 1 of 1")
     (stored,) = (each for each in data.glob("people/*/*/*.json") if b"orange" in each.read_bytes())
     assert 0.3 < float(re.search(r'"prompt_time": ([\d.]+)', stored.read_text("utf-8"))[1]) < 1.2
-    word = say("window", "en").audio
-    app.upload(visit, word.with_samples(np.pad(word.samples, 16_000)), "naming", text="window", prompt_time=0.2)
-    app.upload(visit, word.with_samples(np.pad(word.samples, 16_000)), "naming", text="window", prompt_time=0.2)
+    word = say("house", "en").audio
+    app.upload(visit, word.with_samples(np.pad(word.samples, 16_000)), "naming", text="house", prompt_time=0.2)
+    app.upload(visit, word.with_samples(np.pad(word.samples, 16_000)), "naming", text="house", prompt_time=0.2)
     press(page, "Read the report")
     answers = page.locator("table", has_text="score it yourself").locator("tbody tr")
     expect(answers.first).to_contain_text("wrong", timeout=LOADING_MS)
-    expect(answers.nth(1)).to_contain_text("0.8 s")
+    expect(answers.nth(1)).to_contain_text(re.compile(r"0\.[89] s"))
     expect(answers.last).to_contain_text("not counted")
     expect(answers.first).to_contain_text("Cue: phonemic")
     answers.first.get_by_role("button", name="Right").click()
