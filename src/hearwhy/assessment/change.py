@@ -98,7 +98,7 @@ class Yardstick:
         error, basis = max(between_days, between_takes)
         error_alone, _ = max(self.cited or self._between_days(first, last, 0.975) or between_days, between_takes)
         is_real = abs(change.size) > error
-        direction = None
+        direction: Literal["better", "worse"] | None = None
         if is_real and (better := MEASURES[self.measure].better):
             direction = "better" if (change.size > 0) == (better == "higher") else "worse"
         is_possible = error_alone < abs(change.size) <= error
