@@ -52,11 +52,14 @@ def rate_voice(takes: RatedTakes, sex: str, age: float | None, device: str) -> t
         return VoiceRatings(unrated=takes.unrated | dict.fromkeys(takes.sounds, NO_ENCODER)), None
     unrated = dict(takes.unrated)
     estimates = {}
+    typical = {}
     for task, sounds in takes.sounds.items():
         said = decide_edited(models, sounds, takes.clips[task].recording)
         is_familiar = ~said[0].unfamiliar
         if is_familiar.any():
             estimates[task] = [float(each.predicted[is_familiar].mean()) for each in said]
+            apart = np.where(is_familiar, np.abs(said[0].predicted - estimates[task][0]), np.inf)
+            typical[task] = sounds[int(apart.argmin())]
         else:
             unrated[task] = "it is unlike the recordings that the models were trained on"
     if not estimates:
@@ -69,10 +72,10 @@ def rate_voice(takes: RatedTakes, sex: str, age: float | None, device: str) -> t
     norm = find_norm(_panel().norms, "severity", Conditions(task=tasks), sex, age)
     ratings["severity"] = judged(ratings["severity"], "severity", norm, age)
 
-    # The sentences, if there are any, since they weigh more.
+    # The sentences, if there are any, since they weigh more. Of several vowels, the one nearest to their mean.
     task = list(estimates)[-1]
     recording = replace(takes.clips[task].recording, sex=sex, age=age)
-    traits = find_reasons(models[0], takes.sounds[task][0], recording, "higher")
+    traits = find_reasons(models[0], typical[task], recording, "higher")
     voice = VoiceRatings(
         ratings=ratings,
         tasks=tuple(estimates),
