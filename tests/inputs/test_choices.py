@@ -96,3 +96,23 @@ def test_a_dataframe_is_read_as_its_csv_is(manifest, monkeypatch):
     frame["Date"] = pandas.Timestamp("2026-03-31")
     frame.to_csv(manifest, index=False, float_format="%g")
     assert read(frame.set_index(["file", "start"])).training == read(manifest).training
+
+
+@pytest.mark.parametrize(("where", "rows"), [("grade>=2", 16), ("grade <= 2", 24), ("grade>0", 24), ("grade!=0", 24)])
+def test_a_condition_may_be_a_bound(manifest, where, rows):
+    assert len(read(manifest, where=where).training) == rows
+
+
+def test_a_slip_in_a_column_of_parts_is_no_reason_to_pool_them(manifest):
+    frame = pandas.read_csv(manifest).assign(partition=["train"] * 24 + ["test"] * 7 + ["tset"])
+    with pytest.raises(hearwhy.InputError, match="tset"):
+        read(frame)
+
+
+def test_features_that_are_left_out_or_give_the_label_away_are_named():
+    frame = pandas.DataFrame({"file": [f"{n}.wav" for n in range(40)], "speaker": range(40), "label": [*range(4)] * 10})
+    features = frame[["file"]].assign(age=30, dx=frame["label"], jitter=["--undefined--", 0.5] * 20)
+    found = read(frame.assign(age=30), features=features, merge={"ill": [1, 2, 3], "healthy": [0]})
+    messages = {each.code: each.message for each in found.notices}
+    assert found.features == ("dx", "jitter")
+    assert "age" in messages["features-left-out"] and "dx" in messages["feature-is-label"]

@@ -38,7 +38,8 @@ Features = Annotated[
     Path | None, Option(metavar="TABLE", help="Your own features, with a row for each file or speaker.")
 ]
 Where = Annotated[
-    list[str] | None, Option(metavar="COLUMN=A,B", help="Use only these rows; != leaves them out. It can be repeated.")
+    list[str] | None,
+    Option(metavar="COLUMN=A,B", help="Use only these rows; also !=, <, <=, > and >=. It can be repeated."),
 ]
 Keep = Annotated[list[str] | None, Option(metavar="CLASSES", help="Use only these classes.")]
 Drop = Annotated[list[str] | None, Option(metavar="CLASSES", help="Leave these classes out.")]

@@ -10,6 +10,8 @@ from hearwhy.narrative.methods import methods_paragraph
 from hearwhy.narrative.scoring import tell_score
 from hearwhy.report.notebook import WithReport
 from hearwhy.report.paper.files import Findings, file_stem, paper_of, write_paper
+from hearwhy.report.paper.tables import can_show
+from hearwhy.results.anonymity import SMALLEST_GROUP
 from hearwhy.results.output import output_folder, write_files
 from hearwhy.results.records import Notice, Record
 
@@ -56,12 +58,24 @@ def export(run: PathLike | WithReport, out: PathLike, *, width: float = COLUMN_M
         if methods:
             write_files(stage, {"methods.txt": f"{methods}\n"})
     message = "The PDF's font lacks some signs of these figures' labels. Use their SVG, which is set in your own fonts."
+    warnings = [Notice(code="font", message=message, files=tuple(lacking))] if lacking else []
     return Export(
         folder=Path(out),
         tables=[file_stem(each.name) for each in paper.tables],
         figures=[file_stem(each.name) for each in paper.figures],
-        warnings=[Notice(code="font", message=message, files=tuple(lacking))] if lacking else [],
+        warnings=warnings + _withheld(next(iter(studies.values()), found)),
     )
+
+
+def _withheld(found: Findings) -> list[Notice]:
+    if not isinstance(found, StudyFindings):
+        return []
+    parts = [name for name, scores in (("dev", found.dev), ("test", found.test)) if scores and not can_show(scores)]
+    message = (
+        f"The {' and '.join(parts)} scores are left out, since a class has fewer than {SMALLEST_GROUP} speakers there. "
+        "They are in results.json."
+    )
+    return [Notice(code="small-part", message=message)] if parts else []
 
 
 def _methods(found: Findings) -> str:

@@ -67,7 +67,7 @@ def study(
         test: A corpus of other speakers, on which the final model is scored too.
         speakers: A table with a row for each speaker, whose columns are given to their recordings.
         features: A table of your own features, by `file` or `speaker`. Its recipe joins those that are named.
-        where: Conditions that a row must meet, such as `"task=pa,ta"`, `"site!=A"` or `{"task": ["pa", "ta"]}`.
+        where: Conditions that a row must meet, such as `"site!=A"`, `"age>=50"` or `{"task": ["pa", "ta"]}`.
         keep: The only classes to use.
         drop: Classes to leave out.
         merge: Classes to join under a new name, such as `"patient=als,pd"` or `{"patient": ["als", "pd"]}`.
@@ -84,7 +84,7 @@ def study(
         one_speaker_per_file: Declares that nobody was recorded twice, for a corpus that names no speakers.
         channel: The channel to use, counted from 1.
         sheet: The sheet to read, where a workbook has several that list recordings.
-        test_sheet: The same for `test`. Without it, `sheet`.
+        test_sheet: The sheet to read of `test`. Without it, `sheet`.
         regression: Whether a numeric label is a number (True) or a class (False). Without it, its values decide.
         balance: Columns to weight away in training, such as `"age,sex"`.
         restates: Columns that restate the label or are other outcomes, so that the audit does not call them shortcuts.

@@ -21,7 +21,13 @@ class ChanceTest(Record, frozen=True):
 
     @property
     def notices(self) -> list[Notice]:
-        message = f"The score is not clearly better than guessing (permutation test, p = {self.p_value:.3f})."
+        test = f"permutation test, p = {self.p_value:.3f}"
+        why = (
+            test
+            if self.p_value >= SIGNIFICANT
+            else f"its interval reaches down to {self.level:.2f}, despite the {test}"
+        )
+        message = f"The score is not clearly better than guessing ({why})."
         return [] if self.beaten else [Notice(code="chance", message=message)]
 
 

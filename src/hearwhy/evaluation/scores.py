@@ -87,7 +87,7 @@ def score(outcome: Outcome, truth: Array, decisions: Decisions, speakers: Array,
 def score_repeated(outcome: Outcome, truth: Array, repeats: Repeats, speakers: Array, resamples: Array) -> Scores:
     decisions = repeats.decisions
     classes = len(outcome.classes)
-    matrix = metrics.confusion(resamples, truth, decisions.predicted, classes) if classes else np.zeros((1, 0, 0))
+    matrix = metrics.confusion(resamples[:1], truth, decisions.predicted, classes) if classes else np.zeros((1, 0, 0))
     has_peers = decisions.has_peers
 
     def over_repeats(figures: Callable[..., dict[str, Resampled]]) -> dict[str, Estimate]:
@@ -102,7 +102,7 @@ def score_repeated(outcome: Outcome, truth: Array, repeats: Repeats, speakers: A
         peer_recordings=int(has_peers.sum()),
         shows_peers=all(is_group(speakers[has_peers & (truth == index)]) for index in np.unique(truth)),
         per_class=[
-            _class_score(name, index, truth, decisions.scores, speakers, matrix)
+            _class_score(name, truth == index, decisions.scores[:, index], over_repeats(partial(_of_class, index)))
             for index, name in enumerate(outcome.classes)
             if is_group(speakers[truth == index])
         ],
@@ -136,25 +136,29 @@ def _per_speaker(
     return resampled_metrics(outcome, resamples[:, first], truth[first], means, speakers[first])
 
 
-def _class_score(name: str, index: int, truth: Array, scores: Array, speakers: Array, matrix: Array) -> ClassScore:
-    order = np.argsort(-scores[:, index], kind="stable")
-    ends = np.diff(scores[order, index], append=-1) != 0
-    is_member = truth[order] == index
+def _of_class(
+    index: int, outcome: Outcome, truth: Array, speakers: Array, decisions: Decisions, resamples: Array
+) -> dict[str, Resampled]:
+    matrix = metrics.confusion(resamples, (truth == index).astype(int), (decisions.predicted == index).astype(int), 2)
+    members = effective_speakers(speakers[truth == index])
+    called = effective_speakers(speakers[decisions.predicted == index])
+    return {
+        metric: Resampled(values[:, 1], called if metric == "precision" else members)
+        for metric, values in metrics.class_metrics(matrix).items()
+    }
+
+
+def _class_score(name: str, is_own: Array, scores: Array, own: dict[str, Estimate]) -> ClassScore:
+    order = np.argsort(-scores, kind="stable")
+    ends = np.diff(scores[order], append=-1) != 0
+    is_member = is_own[order]
     hits = np.cumsum(is_member)[ends]
     alarms = np.cumsum(~is_member)[ends]
     hit_rate = hits / hits[-1]
     alarm_rate = alarms / max(1, alarms[-1])
     roc = np.interp(CURVE_GRID, np.append(0, alarm_rate), np.append(0, hit_rate))
     precision = (hits / (hits + alarms))[np.searchsorted(hit_rate, CURVE_GRID)]
-    members = effective_speakers(speakers[truth == index])
-    called = effective_speakers(speakers[scores.argmax(axis=1) == index])
-    own = {
-        metric: Resampled(values[:, index], called if metric == "precision" else members)
-        for metric, values in metrics.class_metrics(matrix).items()
-    }
-    return ClassScore(
-        name=name, metrics=estimates(own), roc=roc.round(DIGITS).tolist(), pr=precision.round(DIGITS).tolist()
-    )
+    return ClassScore(name=name, metrics=own, roc=roc.round(DIGITS).tolist(), pr=precision.round(DIGITS).tolist())
 
 
 def decisions_cover(decisions: Decisions, truth: Array) -> Array:

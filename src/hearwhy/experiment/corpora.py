@@ -17,7 +17,7 @@ from hearwhy.data.joins.speaker_sheet import SpeakerSheet
 from hearwhy.data.known_columns import require_ages, require_measurable
 from hearwhy.data.labels import find_outcome, labelled, usual_label
 from hearwhy.data.leaks import WITH_TEST_CORPUS, require_other_speakers
-from hearwhy.data.subsets.choice import ClassChoice, Condition, rows_where
+from hearwhy.data.subsets.choice import ClassChoice, parse_condition, rows_where
 from hearwhy.data.subsets.split import split_column, split_corpus, unused_split_notices
 from hearwhy.data.table import TableSource, WhichSheet
 from hearwhy.experiment.options import CorpusOptions, StudyOptions
@@ -25,6 +25,7 @@ from hearwhy.recipe.schema import Recipe
 from hearwhy.results.records import Notice
 from hearwhy.training.folds import require_speakers, speaker_groups
 
+SPEAKERS_FOR_A_CODE = 5
 ONE_CLASS = Outcome("(all)", "classes", ("the corpus",))
 
 
@@ -147,7 +148,7 @@ def read_corpora(options: StudyOptions, recipe: Recipe) -> StudyCorpora:
         table = FeatureTable.read(options.features, but=[*training.column_names, *filter(None, [split])])
         training, test = _with_features(table, training, test)
         features = table.names
-        notices += _label_copies(table.names, training, truth.outcome)
+        notices += table.notices + _label_copies(table.names, training, truth.outcome)
     _require_enough_speakers(training, truth.outcome, options.drawn_folds)
     if test is not None:
         require_other_speakers(training, test, sides)
@@ -180,7 +181,7 @@ def described_rows(corpora: list[Corpus], options: CorpusOptions) -> tuple[list[
         joined = [sheet.joined(corpus) for corpus in corpora]
         corpora = [corpus for corpus, _ in joined]
         notices = [notice for _, own in joined for notice in own]
-    conditions = [Condition.parse(text, corpora) for text in options.where]
+    conditions = [parse_condition(text, corpora) for text in options.where]
     return [rows_where(corpus, conditions) for corpus in corpora], notices
 
 
@@ -197,10 +198,12 @@ def _with_features(table: FeatureTable, training: Corpus, test: Corpus | None) -
 
 def _label_copies(names: Sequence[str], corpus: Corpus, outcome: Outcome) -> list[Notice]:
     truth = outcome.encode(corpus.column(outcome.column)).tolist()
+    # A code may be finer than the classes, as a diagnosis is before --merge.
+    most_codes = max(len(set(truth)), len(set(corpus.speakers)) // SPEAKERS_FOR_A_CODE)
     copies = []
     for name, values in zip(names, zip(*(each.features for each in corpus), strict=True), strict=True):
         pairs = set(zip(values, truth, strict=True))
-        is_recoded = not outcome.is_number and len(set(values)) == len(pairs) == len(set(truth))
+        is_recoded = not outcome.is_number and len(set(values)) == len(pairs) <= most_codes
         if is_recoded or list(values) == truth:
             copies.append(f"'{name}'")
     message = f"The feature {listed(copies)} is the label in other numbers, so the score says nothing. Remove it."

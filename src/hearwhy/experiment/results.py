@@ -54,6 +54,18 @@ class Study(WithModel, StudyFindings, frozen=True):
         lines += [told.on_dev, told.on_test, told.verdict, told.contest]
         return [line for line in lines if line]
 
+    def metric_rows(self) -> list[Row]:
+        """With held-out rows, `on` says which score each is."""
+        if not (self.dev or self.test):
+            return super().metric_rows()
+        parts = {"cross-validation": self, "dev": self.dev, "test": self.test}
+        return [
+            {"on": part, "metric": name, **dict(each)}
+            for part, scores in parts.items()
+            if scores
+            for name, each in scores.metrics.items()
+        ]
+
     def told(self) -> list[str]:
         lines = self.summary
         if self.contest:

@@ -26,7 +26,7 @@ def tell_best(others: Sequence[Contender], metric: str) -> str:
     else:
         relation = "not clearly different"
     aside = ", the best of the others," if len(others) > 1 else ""
-    return f"“{best.name}”{aside} is {relation}, by {gain:+.3f}"
+    return f"“{best.name}”{aside} is {relation}: the difference is {gain:+.3f}"
 
 
 def tell_case(letter: str, first: str, second: str, label: str) -> str:

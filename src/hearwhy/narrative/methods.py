@@ -1,5 +1,6 @@
 """A methods paragraph that can go into a paper."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,8 +23,9 @@ def methods_paragraph(findings: StudyFindings) -> str:
     parts = [
         f"{recordings} of {counted(findings.speakers, 'speaker')} were analysed with the recipe “{made.recipe}”.",
         tell_choices(findings.call),
-        "Each recording was resampled to 16 kHz and cut from its first speech sound to its last.",
     ]
+    if made.settings["network"].get("source") != "table":
+        parts.append("Each recording was resampled to 16 kHz and cut from its first speech sound to its last.")
     if made.measures:
         measures = joined(MEASURES[name].name_in_text for name in made.measures)
         tasks = "tasks" if len(made.tasks) > 1 else "task"
@@ -53,18 +55,21 @@ def methods_paragraph(findings: StudyFindings) -> str:
     if findings.learning:
         parts.append(_training(made.settings["training"], doubt, is_number=is_number))
     else:
-        chosen = "number of layers, the penalty" if made.encoders else "penalty"
+        chosen = "number of layers, the penalty" if made.encoders and not findings.is_quick else "penalty"
         parts.append(
             f"The {chosen} and the {doubt} were fitted by nested leave-one-speaker-out cross-validation within each "
             "training fold."
         )
     if findings.dev:
-        parts.append("A model of the train rows alone was scored on the dev rows.")
+        parts.append(f"A model of the train rows alone was scored on the {findings.dev.recordings} dev rows.")
     if findings.test:
         parts.append(
-            "A last model, fitted to all these recordings in the same way, was scored once on the test corpus."
+            "A last model, fitted to all these recordings in the same way, was scored once on a test set of "
+            f"{counted(findings.test.recordings, 'recording')} of {counted(findings.test.speakers, 'speaker')}."
         )
     parts.append(tell_intervals(findings))
+    if findings.is_quick:
+        parts.append("The study was run in its quick form, with no audit for confounds.")
     if findings.reasons and findings.reasons_method:
         parts.append(
             f"Traits were measured in {findings.reasons_method.measured} recordings, and edited by the groups' "
@@ -80,7 +85,7 @@ def tell_choices(call: Call | None) -> str:
     options = call.options if call else {}
     parts = []
     if options.get("where"):
-        columns = dict.fromkeys(text.partition("=")[0].strip(" !") for text in options["where"])
+        columns = dict.fromkeys(re.split("[<>=!]", text)[0].strip() for text in options["where"])
         parts.append(f"Rows were picked by {joined(columns)}.")
     for text in options.get("merge", ()):
         new, _, members = text.partition("=")
@@ -116,12 +121,13 @@ def _training(training: Mapping[str, Any], doubt: str, *, is_number: bool) -> st
 
 
 def _network(made: Provenance, head: str) -> str:
-    with_layers = [f"{name} ({counted(n, 'layer')})" for name, n in zip(made.encoders, made.depths, strict=True)]
+    pairs = dict.fromkeys(zip(made.encoders, made.depths, strict=True))  # combined tasks each have their own
+    with_layers = [f"{name} ({counted(depth, 'layer')})" for name, depth in pairs]
     wording = MethodsWording(
         heard=f"normalised in level and limited to {made.settings['front_end']['top_hz']:.0f} Hz",
         head=head,
         encoders=joined(made.encoders) if made.encoders else "",
         encoders_with_layers=joined(with_layers) if with_layers else "",
-        depths=made.depths,
+        depths=[depth for _, depth in pairs],
     )
     return stored_config(made.settings).describe(wording)

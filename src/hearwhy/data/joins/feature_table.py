@@ -17,6 +17,7 @@ from hearwhy.data.joins.speaker_sheet import SpeakerIndex
 from hearwhy.data.manifest import STRUCTURE
 from hearwhy.data.speakers import file_of
 from hearwhy.data.table import TableSource, read_plain_table
+from hearwhy.results.records import Notice
 
 # Row numbers would give away the label of a table that is sorted by it.
 NO_FEATURES = frozenset({*STRUCTURE, "label", "name", "id", "index", "unnamed_0", "fold", "frameindex", "frametime"})
@@ -32,6 +33,7 @@ class FeatureTable:
     key: str
     names: tuple[str, ...]
     rows: list[dict[str, str]]
+    notices: list[Notice]
 
     @classmethod
     def read(cls, source: TableSource, *, but: Collection[str] = (), names: Sequence[str] | None = None) -> Self:
@@ -43,10 +45,9 @@ class FeatureTable:
         key = next((name for name in ("file", "name", "speaker") if name in columns), None)
         if key is None:
             raise InputError(f"{source} needs a column `file` or `speaker`, which says whose features a row holds.")
+        notices: list[Notice] = []
         if names is None:
-            left_out = NO_FEATURES.union(but)
-            others = [name for name in columns if name.removeprefix("manifest_") not in left_out]
-            names = [name for name in others if _holds_numbers([cells.get(name, "") for cells in rows])]
+            names, notices = _features_among(columns, rows, but)
         if not names:
             raise InputError(
                 f"{source} has no column of numbers, but for those that the corpus has too, which are left out. To "
@@ -55,7 +56,7 @@ class FeatureTable:
         lacking = sorted(set(names) - set(columns))
         if lacking:
             raise InputError(f"{source} lacks features that the model reads: {listed(lacking)}. Add them.")
-        return cls(source, key, tuple(names), rows)
+        return cls(source, key, tuple(names), rows, notices)
 
     def joined(self, recordings: Sequence[Recording]) -> list[Recording]:
         """One that the table lacks stays without features."""
@@ -106,6 +107,27 @@ class FeatureTable:
         return exact or [at for at, parts in spans if parts[-len(own) :] == own or whole[-len(parts) :] == parts]
 
 
+def _features_among(
+    columns: Sequence[str], rows: Sequence[dict[str, str]], of_corpus: Collection[str]
+) -> tuple[list[str], list[Notice]]:
+    """With a warning for the columns that have numbers, and are left out."""
+    names = []
+    left_out = defaultdict(list)
+    for name in columns:
+        cells = [each.get(name, "") for each in rows]
+        own_name = name.removeprefix("manifest_")
+        if own_name in NO_FEATURES or all(math.isnan(_value(cell)) for cell in cells):
+            continue
+        if own_name in of_corpus:
+            left_out["the corpus has them too. To use one as a feature, give it another name there"].append(name)
+        elif _holds_numbers(cells):
+            names.append(name)
+        else:
+            left_out["they hold much text. Leave a cell empty where its number is missing"].append(name)
+    messages = [f"Of the table of features, {listed(own)} were left out, since {why}." for why, own in left_out.items()]
+    return names, [Notice(code="features-left-out", message=each) for each in messages]
+
+
 def _parts(file: str) -> tuple[str, ...]:
     """Without the suffix, since the features may be of a converted copy. openSMILE puts a name in quotes."""
     path = PurePosixPath(file.strip("'").replace("\\", "/"))
@@ -129,5 +151,5 @@ def _value(cell: str) -> float:
 
 def _holds_numbers(cells: Sequence[str]) -> bool:
     others = [cell for cell in cells if math.isnan(_value(cell))]
-    words = sum(spelling_key(cell).lstrip("-") not in {*NOT_AVAILABLE, "inf"} for cell in others)
+    words = sum(spelling_key(cell).strip("-") not in {*NOT_AVAILABLE, "inf", "undefined"} for cell in others)
     return len(cells) - len(others) > 4 * words

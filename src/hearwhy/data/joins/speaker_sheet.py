@@ -99,8 +99,8 @@ def _require_one_row_each(rows: Sequence[dict[str, str]], key: str, source: Tabl
     repeated = [cells[key] for cells in named if first.setdefault(spelling_key(cells[key]), cells) != cells]
     if repeated:
         raise InputError(
-            f"{source} has several rows that differ for {listed(dict.fromkeys(repeated))}. Keep one for each speaker, "
-            "and put what changes between visits in a manifest."
+            f"The sheet of speakers, {source}, has several rows that differ for {listed(dict.fromkeys(repeated))}. "
+            "Keep one for each speaker, and put what changes between visits in a manifest."
         )
 
 

@@ -1,5 +1,7 @@
 """The rows that a user picks, and the classes that they keep, drop or merge."""
 
+import operator
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,33 +9,57 @@ from typing import Self
 from hearwhy.core.errors import InputError, unknown
 from hearwhy.core.outcome import class_key
 from hearwhy.core.recording import Corpus, Recording
-from hearwhy.core.text import tidy
+from hearwhy.core.text import number, tidy
 from hearwhy.data.columns import find_column
 
 Key = str | float
+CONDITION = re.compile(r"\s*([^<>=!]+?)\s*(<=|>=|<|>|!=|==?)(.*)", re.DOTALL)
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 @dataclass(frozen=True)
-class Condition:
+class OneOf:
     """`column` holds one of the `values`, or with `is_negated` none of them."""
 
     column: str
     values: frozenset[Key]
     is_negated: bool
 
-    @classmethod
-    def parse(cls, text: str, corpora: Sequence[Corpus]) -> Self:
-        """From `task=pa,ta` or `site!=A`."""
-        name, sign, values = text.partition("=")
-        if not sign or not name.strip(" !"):
-            raise InputError(f"--where '{text}' is no condition. Write it as task=pa,ta or site!=A.")
-        names = ["speaker", *dict.fromkeys(name for corpus in corpora for name in corpus.column_names)]
-        column = find_column(name.strip(" !"), names)
-        present = [cell for corpus in corpora for each in corpus for cell in _spellings(each, column)]
-        return cls(column, named_among([values], present, f"value of '{column}' named"), name.strip().endswith("!"))
-
     def holds(self, recording: Recording) -> bool:
         return self.values.isdisjoint(map(class_key, _spellings(recording, self.column))) == self.is_negated
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A row without a number meets none."""
+
+    column: str
+    sign: str
+    limit: float
+
+    def holds(self, recording: Recording) -> bool:
+        value = recording.age if self.column == "age" else number(_spellings(recording, self.column)[0])
+        return value is not None and bool(COMPARISONS[self.sign](value, self.limit))
+
+
+Condition = OneOf | Bound
+
+
+def parse_condition(text: str, corpora: Sequence[Corpus]) -> Condition:
+    """From `task=pa,ta`, `site!=A` or `age>=50`."""
+    parts = CONDITION.fullmatch(text)
+    if parts is None:
+        raise InputError(f"--where '{text}' is no condition. Write it as task=pa,ta, site!=A or age>=50.")
+    name, sign, values = parts.groups()
+    names = ["speaker", *dict.fromkeys(name for corpus in corpora for name in corpus.column_names)]
+    column = find_column(name, names)
+    if sign in COMPARISONS:
+        limit = number(values.strip())
+        if limit is None:
+            raise InputError(f"--where '{text}' needs a number after {sign}.")
+        return Bound(column, sign, limit)
+    present = [cell for corpus in corpora for each in corpus for cell in _spellings(each, column)]
+    return OneOf(column, named_among([values], present, f"value of '{column}' named"), sign == "!=")
 
 
 def rows_where(corpus: Corpus, conditions: Sequence[Condition]) -> Corpus:

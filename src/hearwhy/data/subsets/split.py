@@ -9,7 +9,8 @@ from hearwhy.data.columns import find_column
 from hearwhy.results.records import Notice
 
 USUAL_COLUMN = "split"
-# These may hold something else, so they count only if every cell names a part.
+# These may hold something else, so they count only if nearly every cell names a part.
+MOST_SLIPS = 0.2
 OTHER_COLUMNS = ("splits", "data_split", "dataset_split", "train_test", "partition", "subset", "set")
 PARTS = {
     name: part
@@ -46,8 +47,8 @@ def split_column(corpus: Corpus, named: str | None) -> str | None:
     if any(map(part_named, corpus.column(USUAL_COLUMN))):
         return USUAL_COLUMN
     for column in OTHER_COLUMNS:
-        parts = {part_named(cell) for cell in corpus.column(column) if cell}
-        if "train" in parts and len(parts) > 1 and None not in parts:
+        parts = [part_named(cell) for cell in corpus.column(column) if cell]
+        if "train" in parts and len(set(parts)) > 1 and parts.count(None) <= MOST_SLIPS * len(parts):
             return column
     return None
 

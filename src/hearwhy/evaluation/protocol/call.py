@@ -25,7 +25,8 @@ class Call(Record, frozen=True):
         """What this call reads that is not as it was."""
         changes = []
         if self.corpus_sha256 != earlier.corpus_sha256:
-            changes.append("the corpus")
+            is_joined = self.options.get("speakers") or self.options.get("features") or "features" in self.recipes
+            changes.append("the corpus, or a table that is joined to it" if is_joined else "the corpus")
         if self.test_sha256 != earlier.test_sha256:
             changes.append("the test corpus")
         return changes + [name for name, revision in self.revisions.items() if earlier.revisions.get(name) != revision]

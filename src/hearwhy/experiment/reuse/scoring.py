@@ -68,7 +68,7 @@ def run_score(options: ScoreOptions, earlier: Call | None = None) -> Score:
         cohort = gather_cohort(corpus, prepared, outcome)
         if model.card.tasks:
             cohort = combined(cohort, model.card.tasks)
-        notices += require_unheard(saved, cohort.sounds, "saved", "Leave them out with --where")
+        notices += require_unheard(saved, cohort.sounds, "saved", "Pick the others with --where, such as split=test")
         decisions = decide(model, cohort)
         findings = _findings(saved, cohort, decisions, options, notices, call)
         return _written(findings, saved, cohort, decisions, stage, options.out)

@@ -55,8 +55,8 @@ class PooledConfig(NetworkConfig, frozen=True):
         return self.model_copy(update={"encoders": tuple(encoders)})
 
     def describe(self, wording: MethodsWording) -> str:
-        noun = "encoders" if len(wording.depths) > 1 else "encoder"
+        noun, verb = ("encoders", "were") if len(wording.depths) > 1 else ("encoder", "was")
         return (
-            f"It was {wording.heard}. The frozen {noun} {wording.encoders_with_layers} was run without padding, "
+            f"It was {wording.heard}. The frozen {noun} {wording.encoders_with_layers} {verb} run without padding, "
             f"and the mean and SD of each layer over time were the input of a ridge {wording.head}."
         )

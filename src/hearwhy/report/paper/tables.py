@@ -169,11 +169,12 @@ def _shown(scores: Scores) -> Sequence[str]:
 
 
 def _verdict(study: StudyFindings) -> str | None:
-    if not study.chance.beaten:
-        return "as guessing"
+    parts = [] if study.chance.beaten else ["not clearly above chance"]
     if study.audit and study.audit.confounds:
-        return f"shortcut: {listed((each.title for each in study.audit.confounds), most=1)}"
-    return study.audit.verdict if study.audit else None
+        parts.append(f"shortcut: {listed((each.title for each in study.audit.confounds), most=1)}")
+    elif study.audit and study.chance.beaten:
+        parts.append(study.audit.verdict)
+    return "; ".join(parts) or None
 
 
 def _score_tables(scores: Scores, outcome: Outcome, prefix: str, where: str) -> Iterator[PaperTable]:
@@ -198,7 +199,7 @@ def _score_tables(scores: Scores, outcome: Outcome, prefix: str, where: str) -> 
         {"true": name, **dict(zip(predicted, row, strict=True))}
         for name, row in zip(outcome.classes, scores.confusion, strict=True)
     ]
-    caption = f"Recordings {where}, by true class (rows) and predicted class (columns)."
+    caption = f"The decisions {where}, by true class (rows) and predicted class (columns)."
     yield PaperTable(f"{prefix}confusion", caption, {"true": "True class", **predicted}, counts)
 
 
