@@ -202,7 +202,23 @@ def test_what_was_just_typed_is_printed_copied_and_kept(app, page):
     assert page.evaluate("navigator.clipboard.readText()").endswith("Impression: Copied.")
     note.press_sequentially(" and reloaded")
     page.reload()
-    expect(note).to_have_value(re.compile("and reloaded"))
+    expect(page.locator(".chart-note")).to_contain_text("Copied and reloaded")
+
+
+def test_neither_a_typo_nor_a_second_tab_erases_a_rating(app, page):
+    report = f"{visit_of(app, 'TABS', 'voice')}/report"
+    other = page.context.new_page()
+    for tab in (page, other):
+        tab.goto(report)
+    page.get_by_label("Severity").fill("15")
+    expect(other.get_by_label("Severity")).to_have_value("15")
+    other.get_by_label("Strain").fill("40")
+    expect(page.get_by_label("Strain")).to_have_value("40")
+    page.get_by_label("Severity").fill("155")
+    page.get_by_label("Roughness").fill("7")
+    expect(other.get_by_label("Roughness")).to_have_value("7")
+    other.reload()
+    assert [other.get_by_label(name).input_value() for name in ("Severity", "Strain")] == ["15", "40"]
 
 
 def test_double_clicks_make_one_take_and_its_verdict_names_it(app, page):
@@ -281,6 +297,12 @@ def test_a_transcript_is_typed_while_listening_and_the_recogniser_is_offered(app
     page.keyboard.type("um falls")
     box.blur()
     expect(page.locator(".chart-note")).to_contain_text("words 3,")
+    page.get_by_label("Leave out from").fill("0")
+    page.locator(".exclude [name=end]").fill("0.3")
+    click(page, "Leave out")
+    expect(page.locator(".chart-note")).not_to_contain_text("words a minute")
+    page.get_by_role("button", name="Undo leaving out").click()
+    expect(page.locator(".chart-note")).to_contain_text("words a minute")
     click(page, "Undo correcting the transcript")
     expect(box).to_have_value("")
 

@@ -177,7 +177,7 @@ def test_real_voices_are_rated_from_both_tasks_with_reasons(tmp_path):
     assert normal.voice.tasks == ("vowel", "speech") and normal.voice.severity.standing == "within"
     assert severe.voice.severity.low > normal.voice.severity.high and severe.voice.severity.standing == "high"
     assert severe.voice.reasons and "research estimates" in page_of(severe, "note.txt")
-    assert "no severity is claimed" not in severe.page and "No model was used" not in page_of(severe, "patient.html")
+    assert "No severity is claimed" not in severe.page and "No model was used" not in page_of(severe, "patient.html")
     for code in language_codes():
         language = load_language(code)
         assert not check(write_built_in(facts_of(severe), language), facts_of(severe), language)

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from support import RATE, SHARED, needs_shared, phrase, save, write_rows
+from support import RATE, SHARED, needs_shared, phrase, save, spoken, write_rows
 
 import hearwhy
+from hearwhy.audio.augment import add_noise
 from hearwhy.audio.simulate import Voice, vowel
 from hearwhy.core.audio import Audio
 
@@ -113,3 +114,9 @@ def test_a_vowel_that_fades_to_a_whisper_is_not_flattered():
     clear, whisper = (vowel(Voice(breathiness=each), 1).audio for each in (0.003, 1))
     fading = clear.with_samples(np.concatenate([clear.samples, 0.08 * whisper.samples, clear.samples]))
     assert measured(fading).values["cpps_db"] < measured(clear).values["cpps_db"] - 3
+
+
+def test_pauses_are_found_in_a_noisy_room():
+    speech = spoken("good morning", 0.8, "thank you", 0.8, "very much")
+    noisy = add_noise(speech, np.random.default_rng(0), snr_db=15)
+    assert [row.values["pauses"] for row in hearwhy.measure([speech, noisy], task="speech")] == [2, 2]

@@ -50,6 +50,7 @@ class Recording:
     correct: bool | None = None
     simulated: bool = False
     put_back: bool = False  # the user wants it to count, though it was judged unfit
+    has_stale_transcript: bool = False  # other spans are left out than when it was written
     corrections: tuple[Correction, ...] = ()  # to its DDK syllables, in the order in which they were made
     columns: Mapping[str, str] = field(default_factory=dict)
     features: tuple[float, ...] = ()  # its row of a table of features

@@ -18,6 +18,7 @@ from hearwhy.inference.transcript import Transcript
 from hearwhy.measures.readings import Readings
 
 NAMES = ("words", "words_per_min", "fillers", "repetitions", "mlu_words", "mattr")
+STALE = "the excluded spans changed after the transcript was typed. Edit it to match them"
 WINDOW = 50  # words
 FILLER = re.compile(r"&-\w|\w@fp\b")
 REPEAT = re.compile(r"\[/\]|\[x (\d+)\]")
@@ -36,6 +37,9 @@ def with_discourse(measurement: Measurement, recording: Recording, recognise: Ca
         note = "; ".join(filter(None, [note, corrected.note]))
         source, tiers = _transcript(corrected, recognise)
         readings.add(discourse_measures(tiers, measurement.values["duration_s"]), "no word was made out")
+        if recording.has_stale_transcript:
+            readings.withhold(["words_per_min"], STALE)
+            note = "; ".join(filter(None, [note, f"there are no words a minute, since {STALE}"]))
     except (InputError, UnusableAudio) as error:
         readings.lack(NAMES, str(error).rstrip("."))
     found = {

@@ -120,7 +120,7 @@ def _voice(take: MeasureInput) -> Measured:
     readings, floors, contours = zip(*parts, strict=True)
     whole = joined([(own, contour[1]) for own, _, contour in parts]) if parts[1:] else readings[0]
     if TASKS[take.task] == "speech":
-        add_timing(whole, speech)
+        add_timing(whole, speech, take.method)
         if "f0_mean_hz" not in whole.values:  # syllables are found by their voice
             whole.withhold(("speech_rate_per_s", "articulation_rate_per_s"), voice.UNVOICED)
         add_avqi(whole, take.untrimmed or speech, take.vowel)

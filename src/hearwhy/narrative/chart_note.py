@@ -44,10 +44,15 @@ def chart_note(found: AssessmentFindings, previous: AssessmentFindings | None = 
             f"Clinician's ratings: {', '.join(f'{name} {each:g}' for name, each in found.own_ratings.items())}"
         )
     if found.note.strip():
-        parts.append(f"Impression: {' '.join(found.note.split())}")
+        lines = [" ".join(line.split()) for line in found.note.splitlines() if line.strip()]
+        parts.append(f"Impression: {' '.join(map(_ended, lines))}")
     if previous:
         parts.append(_change(previous, found))
-    return " ".join(each if each[-1] in ".!?" else f"{each}." for each in parts if each)
+    return " ".join(_ended(each) for each in parts if each)
+
+
+def _ended(text: str) -> str:
+    return text if text[-1] in ".!?,;:" else f"{text}."
 
 
 def _heading(found: AssessmentFindings) -> str:
@@ -69,6 +74,8 @@ def _conditions(found: AssessmentFindings) -> str:
         parts.append(least if len(ratios) == len(measured) else f"{least} where a pause showed it")
     if any(each.note for recorded in measured for each in recorded.measurements if "left out" in each.note):
         parts.append("talk was left out")
+    if any(each.segmenter in ("corrected", "textgrid") for recorded in measured for each in recorded.measurements):
+        parts.append("syllables were marked by the clinician")
     if problems := sorted({name for each in measured for name in each.problems}):
         parts.append(f"flagged for {', '.join(problems)}")
     if len(measured) < len(found.recordings):
@@ -108,10 +115,12 @@ def _against(result: Result) -> str:
 def _naming(found: AssessmentFindings) -> str:
     named = [each for each in counted_answers(found.recordings) if not each.is_reading]
     wrong = [each for each in named if each.verdict == "wrong"]
-    errors = Counter(each.error_type or "not typed" for each in wrong)
+    errors = Counter(each.error_type or "unclassified" for each in wrong)
     parts = [str(Tally.of(named))]
     if later := sum(each.verdict == "right" and not (each.first_try or each.overruled or each.cue) for each in named):
         parts.append(f"{later} of those right only after another attempt")
+    if overruled := sum(each.overruled for each in named):
+        parts.append(f"{overruled} scored by the clinician")
     if errors:
         parts.append(f"errors: {', '.join(f'{count} {kind}' for kind, count in errors.most_common())}")
     return f"Naming: {'; '.join(parts)}" if named else ""

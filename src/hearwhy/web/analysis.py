@@ -112,11 +112,13 @@ class Analysis:
         return follow(found, {}) if found else None, omissions
 
     def _previous(self, visit: str) -> AssessmentFindings | None:
+        """The last visit that had one of this one's tasks."""
         names = [each.id for each in self.store.occasions(self.person).values()]
         earlier = names[: names.index(visit)] if visit in names else []
+        tasks = {each.state.task for each in self._takes(visit).counted}
         for name in reversed(earlier):
             own = self._takes(name)
-            if own.counted:
+            if any(each.state.task in tasks for each in own.counted):
                 return self._findings(own)
         return None
 

@@ -28,6 +28,7 @@ class TakeState:
     syllables: tuple[Correction, ...] = ()
     verdict: Score = ""
     transcript: str = ""
+    transcribed_without: tuple[Span, ...] = ()  # what was excluded when the transcript was last typed
 
     @property
     def put_back(self) -> bool:
@@ -175,7 +176,7 @@ class Transcribe(Step, frozen=True):
         return "correcting the transcript"
 
     def applied(self, take: TakeState) -> TakeState:
-        return replace(take, transcript=self.transcript)
+        return replace(take, transcript=self.transcript, transcribed_without=take.excluded)
 
 
 Edit = Annotated[

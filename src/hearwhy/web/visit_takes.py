@@ -79,7 +79,9 @@ class NumberedTake:
             correct = state.verdict == "right" if state.verdict else None
             return replace(recording, correct=correct).with_defaults(target=state.text, cue=state.cue)
         if state.task == "discourse":
-            return recording.with_defaults(transcript=state.transcript.strip())
+            typed = state.transcript.strip()
+            is_stale = bool(typed) and state.transcribed_without != state.excluded
+            return replace(recording, has_stale_transcript=is_stale).with_defaults(transcript=typed)
         if state.task == "speech":
             return recording.with_defaults(transcript=state.text)
         if TASKS[state.task] == "ddk":

@@ -1,9 +1,10 @@
 // Forms and buttons send JSON to their `data-url`. A form with `data-typed` is saved at every key.
 
 import { refresh } from "./refresh.js";
-import { allSent, ask, isSending, newId, send, tell, upload } from "./server.js";
+import { allSent, ask, isSending, newId, send, sendAtOnce, tell, upload } from "./server.js";
 
 const TYPING_PAUSE_MS = 700;
+const otherTabs = new BroadcastChannel("typed");
 
 // Gives whether it worked.
 export async function change(url, content, afterMs = 0) {
@@ -55,12 +56,34 @@ async function saveTyped(form) {
   let sent;
   const content = () => {
     form.isWaiting = false;
-    sent = fields(form);
-    return form.dataset.typed === "edit" ? { ...sent, id: (form.editId ??= newId()) } : sent;
+    sent = validFields(form);
+    return typedContent(form);
   };
   const isSaved = await change(form.dataset.url, content, TYPING_PAUSE_MS);
-  if (isSaved && JSON.stringify(sent) === JSON.stringify(fields(form))) delete form.dataset.unsaved;
+  if (isSaved) otherTabs.postMessage({ url: form.dataset.url, values: sent });
+  if (isSaved && JSON.stringify(sent) === JSON.stringify(validFields(form))) delete form.dataset.unsaved;
 }
+
+function typedContent(form) {
+  const values = validFields(form);
+  return form.dataset.typed === "edit" ? { ...values, id: (form.editId ??= newId()) } : values;
+}
+
+// A slip of the finger leaves the last good value stored.
+function validFields(form) {
+  return Object.fromEntries(Object.entries(fields(form)).filter(([name]) => form.elements[name].validity.valid));
+}
+
+// Another tab would otherwise save its old values over these.
+otherTabs.addEventListener("message", ({ data }) => {
+  const form = [...document.querySelectorAll("[data-typed]")].find((each) => each.dataset.url === data.url);
+  if (!form || form.dataset.unsaved) return;
+  for (const [name, value] of Object.entries(data.values)) {
+    if (form.elements[name]) form.elements[name].value = value ?? "";
+  }
+  form.dispatchEvent(new Event("synced", { bubbles: true }));
+  refresh(TYPING_PAUSE_MS);
+});
 
 document.addEventListener("input", ({ target }) => {
   if (target.closest("[data-typed]")) saveTyped(target.form);
@@ -103,7 +126,10 @@ document.addEventListener("click", async (event) => {
 });
 
 addEventListener("beforeunload", (event) => {
-  if (isSending() || document.querySelector("[data-typed][data-unsaved]")) event.preventDefault();
+  const unsaved = document.querySelectorAll("[data-typed][data-unsaved]");
+  // The last keys would still be waiting their turn when the page has gone.
+  for (const form of unsaved) sendAtOnce(form.dataset.url, typedContent(form)).catch((error) => tell(error.message));
+  if (isSending() || unsaved.length) event.preventDefault();
 });
 
 // A page that the Back button brings out of the browser's memory is out of date.

@@ -23,7 +23,15 @@ async function printWhenSettled() {
   print();
 }
 
+// Gives whether there is one.
+function tellBadRating(consequence) {
+  const bad = document.querySelector("#ratings input:invalid");
+  if (bad) tell(`The rating of ${bad.name} must lie from 0 to ${bad.max}. ${consequence}`);
+  return Boolean(bad);
+}
+
 async function copyNote() {
+  if (tellBadRating("The note was not copied.")) return;
   await settle();
   const button = document.querySelector("#copy");
   try {
@@ -55,6 +63,7 @@ document.addEventListener("keydown", (event) => {
   if (transcript && event.key === "Escape") playOrPause(transcript.querySelector("audio"));
 });
 
-document.querySelector("#ratings").addEventListener("change", ({ target }) => target.reportValidity());
+document.querySelector("#ratings").addEventListener("change", () => tellBadRating("It was not saved."));
 document.addEventListener("input", mirror);
+document.addEventListener("synced", mirror);
 mirror();

@@ -24,15 +24,17 @@ export async function upload(url, body, about) {
   return response.json();
 }
 
+export async function sendAtOnce(url, content, method = "POST") {
+  const body = JSON.stringify(content);
+  const headers = { "Content-Type": "application/json" };
+  const response = await ask(url, { method, headers, body, keepalive: body.length < KEPT_ALIVE });
+  return response.json();
+}
+
 // `content` may be a function, which is asked when its turn comes.
 export function send(url, content, method = "POST") {
   pending++;
-  const sent = queue.then(async () => {
-    const body = JSON.stringify(typeof content === "function" ? content() : content);
-    const headers = { "Content-Type": "application/json" };
-    const response = await ask(url, { method, headers, body, keepalive: body.length < KEPT_ALIVE });
-    return response.json();
-  });
+  const sent = queue.then(() => sendAtOnce(url, typeof content === "function" ? content() : content, method));
   queue = sent.catch(() => {}).then(() => pending--);
   return sent;
 }
