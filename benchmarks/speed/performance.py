@@ -39,14 +39,14 @@ def right(said, rows):
     return f"{np.mean([re.sub(r'[^a-z]', '', a.lower()) == b['label'] for a, b in zip(said, rows, strict=True)]):.2f}"
 
 
-def studying(step):
+def studying(step, **options):
     def uar(own, theirs):
         found = read_json(own / "results.json")["metrics"]["uar"]["value"]
         return f"UAR {found:.2f}", re.search(r"UAR: *([\d.]*\d)", read_json(theirs / "result"))[1][:4]
 
     rows = SVD[::step]
     bare = [{"file": each["file"], "speaker": each["speaker"], "condition": each["label"]} for each in rows]
-    return Work(f"{len(rows)} phrases", write_manifest(rows), uar, for_peer=write_manifest(bare))
+    return Work(f"{len(rows)} phrases", write_manifest(rows), uar, options, write_manifest(bare))
 
 
 def predicting(rows):
@@ -104,12 +104,17 @@ def enhancing(count):
 
 COMMANDS = {  # the peer, its Python, hearwhy's --out, and a small and a large input
     "study": ("nkululeko", OTHER_PYTHON, "", lambda: map(studying, (8, 1))),
+    "study --quick": ("nkululeko", OTHER_PYTHON, "", lambda: (studying(step, quick=True) for step in (8, 1))),
     "predict": ("openSMILE and an SVM", OTHER_PYTHON, "out.csv", lambda: map(predicting, (UNSEEN[:2], UNSEEN))),
     "explain": ("captum", sys.executable, "", lambda: map(explaining, (UNSEEN[:1], UNSEEN[1::24]))),
     "measure": ("Parselmouth", sys.executable, "out.csv", lambda: map(measuring, (SVD[3::160], SVD[3::8]))),
     "transcribe": ("transformers", sys.executable, "", lambda: map(transcribing, (WORDS[5::400], WORDS[3::20]))),
     "enhance": ("noisereduce", OTHER_PYTHON, "out.wav", lambda: map(enhancing, (1, 300))),
 }
+
+
+def flag(name, value):
+    return f"--{name}" if value is True else f"--{name}={value}"
 
 
 def cold():
@@ -127,8 +132,9 @@ def second_call(python, module, call, first, work):
     return float(note.read_text())
 
 
-def compare(command, first, work):
-    peer, python, name, _ = COMMANDS[command]
+def compare(title, first, work):
+    peer, python, name, _ = COMMANDS[title]
+    command = title.split()[0]
     own_model = [str(models()[0])] if command in ("predict", "explain") else []
     their_model = str(models()[1]) if command == "predict" else "".join(own_model)
 
@@ -138,7 +144,7 @@ def compare(command, first, work):
     def their_call(each):
         return f"peers.run(*{[command, str(each.for_peer or each.given), str(scratch()), their_model]!r})"
 
-    own, theirs, flags = scratch(), scratch(), [f"--{key}={value}" for key, value in work.options.items()]
+    own, theirs, flags = scratch(), scratch(), [flag(*each) for each in work.options.items()]
     costs = (
         timed(HEARWHY, command, *own_model, work.given, "--out", own / name, *flags, env=cold()),
         timed(python, HERE / "peers.py", command, work.for_peer or work.given, theirs, their_model, cwd=theirs),
@@ -148,7 +154,7 @@ def compare(command, first, work):
         second_call(python, "peers", their_call, first, work),
     )
     row(
-        f"`{command}`, {work.size}",
+        f"`{title}`, {work.size}",
         peer,
         " / ".join(f"{each.wall_s:.1f}" for each in costs),
         f"{costs[1].wall_s / costs[0].wall_s:.2g}×",

@@ -2,10 +2,8 @@
 
 import random
 
-import numpy as np
 from common import HEARWHY, header, manifest, row, scratch, timed, write_manifest
 
-RUNS = 3
 EACH_CLASS = 32
 PROTOCOLS = {
     "5 folds, once": ("--repeats", 1),
@@ -13,7 +11,7 @@ PROTOCOLS = {
     "`--repeats 10`": ("--repeats", 10),
     "`--folds loso`": ("--folds", "loso"),
 }
-STUDIES = {"Whole": (), "`--no-audit --no-reasons`": ("--no-audit", "--no-reasons")}
+STUDIES = {"Whole": (), "`--quick`": ("--quick",)}
 
 
 def small_corpus():
@@ -24,13 +22,14 @@ def small_corpus():
 
 
 def cost(corpus, *options):
-    runs = [timed(HEARWHY, "study", corpus, "--out", scratch(), *options) for _ in range(RUNS)]
-    return np.median([(each.wall_s, each.cpu_s) for each in runs], axis=0)
+    spent = timed(HEARWHY, "study", corpus, "--out", scratch(), *options)
+    return spent.wall_s, spent.cpu_s
 
 
 if __name__ == "__main__":
     corpus = small_corpus()
-    timed(HEARWHY, "study", corpus, "--out", scratch(), "--folds", "loso", "--no-audit", "--no-reasons")
+    for options in STUDIES.values():
+        timed(HEARWHY, "study", corpus, "--out", scratch(), "--folds", "loso", "--no-audit", "--no-reasons", *options)
     header("Study", "Protocol", "Seconds", "Times the plain one", "CPU seconds", "Times the plain one")
     for study, left_out in STUDIES.items():
         costs = {name: cost(corpus, *options, *left_out) for name, options in PROTOCOLS.items()}
