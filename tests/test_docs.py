@@ -35,7 +35,7 @@ def test_the_tutorials_run_and_make_the_files_they_name(run, tmp_path, monkeypat
     )
     monkeypatch.setattr(comparison_cases, "case_examples", lambda *_: [])
     exec(re.search(r"(?s)```python\n(.*?)```", text)[1], {})
-    files = re.findall(r"`(\S+/\S+\.(?:html|tex|pdf|txt))`", text)
+    files = re.findall(r"`([\w-]+/\S+\.(?:html|tex|pdf|txt))`", text)
     assert len(files) > 8 and [each for each in files if not Path(each).is_file()] == []
     table = Path("paper/tables/comparison.tex").read_text("utf-8")
     assert table == Path("notebook-paper/tables/comparison.tex").read_text("utf-8")

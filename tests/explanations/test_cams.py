@@ -308,7 +308,7 @@ def test_init_starts_from_a_model_of_other_speakers_and_classes(cued, tmp_path):
         new.layers[1].convolution.convolution.weight, old.layers[1].convolution.convolution.weight
     )
     for corpus, other, cause in (
-        (cued.folder.parent, recipe, "trained on speakers of this study"),
+        (cued.folder.parent, recipe, "trained on speakers of this corpus"),
         (tmp_path / "new", "multi-attention-cnn", "another network"),
         (tmp_path / "new", "measures", "--init does not apply"),
     ):

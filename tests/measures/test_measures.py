@@ -183,5 +183,6 @@ def test_the_real_take_has_its_four_trials(change):
 @pytest.mark.parametrize("task", TASKS)
 def test_every_measure_of_a_task_is_described_and_accounted_for(task):
     row = measured(cry(450, ["flat"])[0] if task == "cry" else phrase(), task)
-    assert {*row.values, *row.missing} == {name for name in measures_of(task) if not MEASURES[name].needs}
+    wanted = {name for name in measures_of(task) if MEASURES[name].needs in (None, "transcript")}
+    assert {*row.values, *row.missing} == wanted
     assert all(each.unit and each.meaning and each.settings and each.valid for each in map(MEASURES.get, row.values))

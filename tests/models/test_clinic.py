@@ -118,7 +118,7 @@ def test_a_rater_feeds_measure_and_clinic(rater, others, tmp_path):
 
 
 def test_a_rater_that_heard_the_speakers_is_refused(rater, ddk_rows, trained, tmp_path):
-    for model, cause in ((rater.model, "trained on speakers of this study"), (trained.model, "no numeric rating")):
+    for model, cause in ((rater.model, "trained on speakers of this corpus"), (trained.model, "no numeric rating")):
         with pytest.raises(InputError, match=cause):
             hearwhy.study(
                 manifest(tmp_path, ddk_rows), tmp_path / "run", recipe="clinic-measures", intelligibility=model

@@ -105,11 +105,12 @@ def test_what_the_recogniser_cannot_tell_is_counted_apart():
         scored("volcano", "Volcano.", chance=0.3),
         scored("ladder", "Later.", chance=0.9),
         scored("ladder", "xxx"),
+        scored("window", "Ten, pen, win.", chance=0.9),
         scored("fork", "Fork.", cue="phonemic"),
         scored("fork", "Fork.", cue="none"),
     ]
-    assert [each.verdict for each in answers] == ["listen"] * 3 + ["right"] * 2
-    assert str(Tally.of(answers)) == "1 of 2 right, 1 more after a cue, 3 to listen to"
+    assert [each.verdict for each in answers] == ["listen"] * 4 + ["right"] * 2
+    assert str(Tally.of(answers)) == "1 of 2 right, 1 more after a cue, 4 to listen to"
 
 
 def test_a_sound_that_gave_no_word_may_be_the_target():

@@ -47,12 +47,12 @@ def test_a_closed_list_has_none_of_these():
 
 
 def test_naming_scores_the_person_and_never_the_clinician(tmp_path):
-    file = str(save(tmp_path / "take.wav", spoken(1.5, "window", 1)))
+    file = str(save(tmp_path / "take.wav", spoken(1.5, "house", 1)))
     rows = [
-        {"target": "pane|window", "prompt_time": 0.5},
-        {"target": "window"},
-        {"target": "widow"},
-        {"target": "window", "clinician_spans": "1.3-2.5"},
+        {"target": "home|house", "prompt_time": 0.5},
+        {"target": "house"},
+        {"target": "horse"},
+        {"target": "house", "clinician_spans": "1.3-2.5"},
     ]
     manifest = write_rows(tmp_path / "naming.csv", [{"file": file, "language": "en"} | each for each in rows])
     timed, untimed, near, prompted = (each.naming for each in hearwhy.transcribe(manifest))

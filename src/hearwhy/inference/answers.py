@@ -90,6 +90,8 @@ def score_naming(
             understood=float(correct),
         )
     was_said = any(each.is_target for each in response.answers)  # and does not count
+    if was_said and not sure:  # the other words may be the recogniser's pieces of the same one
+        return replace(_with_chance(answered, chance), listen=True)
     wrong = _with_chance(replace(answered, not_counted=not_counted), 0.0 if was_said else chance)
     return _as_wrong(wrong, response, in_time, language)
 
