@@ -8,7 +8,7 @@ from hearwhy.core.attribution import Map
 from hearwhy.core.view import Views
 from hearwhy.model.masking import removed
 
-STEPS, MOST_STEPS = 8, 24
+STEPS, MOST_STEPS = 10, 24
 MOST_MISSING = 0.03  # of the score's rise along the path, or of 1 where that is less
 
 

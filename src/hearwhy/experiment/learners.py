@@ -26,7 +26,7 @@ from hearwhy.training.label_task import Vary
 from hearwhy.training.learner import Learner
 from hearwhy.training.network_learner import NetworkLearner
 from hearwhy.training.nuisance import plan_pairs
-from hearwhy.training.probes.layer_store import FIRST_DEPTH, LayerStore
+from hearwhy.training.probes.layer_store import LayerStore, first_depth
 from hearwhy.training.probes.linear_probe import LinearProbe
 from hearwhy.training.probes.measure_probe import MeasureProbe
 
@@ -67,7 +67,7 @@ def _linear_probe(pipeline: Pipeline, outcome: Outcome, dataset: Dataset) -> Lin
     pairs, paired = plan_pairs(keys, seconds, pipeline.recipe.augmentation.pairs, first_row=len(dataset.keys))
     least = [each.least_layers for each in cast(PooledConfig, pipeline.recipe.network).encoders]
     embed_all = replace(dataset, augmented=[*dataset.augmented, *paired]).embeddings
-    store = LayerStore(pooled, embed_all, max(FIRST_DEPTH, *least))
+    store = LayerStore(pooled, embed_all, first_depth(pooled, least, len(dataset.clips)))
     return LinearProbe(pooled, pipeline.front_end, outcome, store, len(keys), dataset.augmented, pairs, least)
 
 

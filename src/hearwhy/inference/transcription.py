@@ -30,8 +30,8 @@ from hearwhy.recognition.verbatim import Bit, doubtful_bits, restored
 from hearwhy.recognition.word_list import listed_words
 from hearwhy.results.records import rounded
 
-BATCH_S = 60.0
-SORTED_S = 240.0
+BATCH_S, BATCH_PIECES = 150.0, 48  # each step of the decoder reads all its weights, however few pieces share it
+SORTED_S = 450.0
 PADDING_S = 0.8  # what a recogniser puts around each piece
 
 
@@ -151,6 +151,7 @@ def recognise_all(recogniser: Recogniser, pieces: Iterable[tuple[int, Piece]]) -
         while waiting:
             _, longest = waiting[0]
             size = max(1, int(BATCH_S / max(longest.audio.duration + PADDING_S, recogniser.padded_s)))
+            size = min(size, BATCH_PIECES)
             batch, waiting = waiting[:size], waiting[size:]
             recognised = recogniser.recognise([piece for _, piece in batch])
             yield from zip([row for row, _ in batch], recognised, strict=True)

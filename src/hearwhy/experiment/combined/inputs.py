@@ -23,7 +23,7 @@ from hearwhy.training.learner import Learner
 from hearwhy.training.metrics import mean_of_known
 from hearwhy.training.network_learner import NetworkLearner
 from hearwhy.training.nuisance import Pair, plan_pairs
-from hearwhy.training.probes.layer_store import FIRST_DEPTH, LayerStore
+from hearwhy.training.probes.layer_store import LayerStore, first_depth
 from hearwhy.training.probes.linear_probe import LinearProbe
 from hearwhy.training.probes.measure_probe import MeasureProbe
 
@@ -123,5 +123,5 @@ def _linear_probe(pipeline: Pipeline, cohort: CombinedCohort) -> LinearProbe:
 
     pooled = cast(PooledEncoder, pipeline.network)
     least = [each.least_layers for each in cast(PooledConfig, pipeline.recipe.network).encoders] * len(tasks)
-    store = LayerStore(pooled, embed, max(FIRST_DEPTH, *least))
+    store = LayerStore(pooled, embed, first_depth(pooled, least, people))
     return LinearProbe(pooled, pipeline.front_end, cohort.outcome, store, people, (), pairs, least)

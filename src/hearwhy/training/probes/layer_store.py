@@ -11,19 +11,25 @@ from hearwhy.core.audio import Array
 from hearwhy.networks.pooled.network import PooledEncoder
 
 FIRST_DEPTH = 2  # the least that shows whether depth helps
+SMALL_CORPUS = 300  # recordings
+
+
+def first_depth(network: PooledEncoder, least: Sequence[int], recordings: int) -> int:
+    """In a small corpus some fold nearly always goes deeper, by chance, and all would be embedded twice."""
+    if recordings <= SMALL_CORPUS:
+        return max(spec.depth for spec in network.spec.encoders)
+    return max(FIRST_DEPTH, *least)
 
 
 class LayerStore:
     """`embed` gives a network's embedding of every row."""
 
-    def __init__(
-        self, network: PooledEncoder, embed: Callable[[PooledEncoder], Array], first_depth: int = FIRST_DEPTH
-    ) -> None:
+    def __init__(self, network: PooledEncoder, embed: Callable[[PooledEncoder], Array], depth: int) -> None:
         self._whole = network
         self._embed = embed
         self._lock = Lock()
         self._context = copy_context()  # a fold's thread that deepens the store does so with all the study's cores
-        self._network = network.shortened([min(first_depth, spec.depth) for spec in network.spec.encoders])
+        self._network = network.shortened([min(depth, spec.depth) for spec in network.spec.encoders])
         self.values = embed(self._network)
 
     def __reduce__(self) -> tuple[Any, ...]:
