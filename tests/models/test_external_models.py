@@ -144,7 +144,7 @@ def test_a_distilled_whisper_ignores_its_parents_alignment_heads(tmp_path):
 def test_a_fine_tune_without_tokenizer_json_hears_as_its_parent(kept, tmp_path):
     for name in ("config.json", "model.safetensors", *kept):
         shutil.copy(required_file(ALIGNER, name), tmp_path)
-    sound = say("guten morgen", "de").audio
+    sound = say("guten morgen wie geht es ihnen heute morgen", "de").audio
     ours, parents = (hearwhy.transcribe(sound, model=each, language="de")[0] for each in (tmp_path, ALIGNER))
     assert ours.text == parents.text and "morgen" in ours.text.lower()
     tokenizer = load_tokenizer(str(tmp_path), read_json(tmp_path / "config.json"))

@@ -52,7 +52,7 @@ def conditions_of(recording: Recording, task: str, band: Band | None) -> Conditi
 def examine(request: Request) -> MeasuredTake:
     recording = request.recording
     task = recording.task
-    sound = sound_or_error(recording, rate=None)
+    sound = sound_or_error(recording, rate=None) if request.sound is None else request.sound
     if isinstance(sound, UnusableAudio):
         return MeasuredTake(_unmeasured(recording, sound), sound)
     try:

@@ -16,8 +16,10 @@ from hearwhy.assessment.visit_notices import visit_notices
 from hearwhy.core.arguments import PathLike
 from hearwhy.core.audio import Audio
 from hearwhy.core.cape_v import FEWEST, are_cape_v, sentences_in, spelled_out
+from hearwhy.core.errors import UnusableAudio
 from hearwhy.core.recording import Recording
 from hearwhy.core.tasks import TASKS, VOICE_LIMITS
+from hearwhy.data.own_sound import OwnSound, sound_or_error
 from hearwhy.inference.discourse import with_discourse
 from hearwhy.inference.measure_requests import measuring_work_s
 from hearwhy.inference.measurement import Request, vowel_for_avqi
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from hearwhy.reasons.records import Evidenced
 
 Memo = MutableMapping[object, Any]
+Decoded = dict[object, OwnSound | UnusableAudio]
 NO_RECOGNISER = "the recogniser has not been downloaded"
 MOST_PLAYERS = 60
 LOADING_S = 2.0  # for torch and the built-in models
@@ -174,9 +177,12 @@ def _voice_ratings(
 
 def examine_all(visit: VisitRequest) -> list[MeasuredTake]:
     recordings = [replace(each, speaker="the person") for each in visit.recordings]
-    vowel = _avqi_vowel(visit.memo, recordings)
+    vowel, decoded = _avqi_vowel(visit.memo, recordings)
     vowel_key = vowel.content_key if isinstance(vowel, Audio) else vowel
-    requests = [Request(each, vowel if each.task == "speech" else None, with_pitch=True) for each in recordings]
+    requests = [
+        Request(each, vowel if each.task == "speech" else None, with_pitch=True, sound=decoded.get(_key(each)))
+        for each in recordings
+    ]
     keys = [("measured", _key(each), vowel_key if each.task == "speech" else None) for each in recordings]
     needs_torch = visit.estimates and "torch" not in sys.modules and may_be_rated(recordings, visit.age)
 
@@ -191,14 +197,20 @@ def examine_all(visit: VisitRequest) -> list[MeasuredTake]:
     return _remembered(visit.memo, keys, requests, examined)
 
 
-def _avqi_vowel(memo: Memo, recordings: Sequence[Recording]) -> Audio | str | None:
+def _avqi_vowel(memo: Memo, recordings: Sequence[Recording]) -> tuple[Audio | str | None, Decoded]:
+    """With the sounds that were decoded to choose it."""
+    decoded: Decoded = {}
     if not any(each.task == "speech" for each in recordings):
-        return None
+        return None, decoded
     vowels = [each for each in recordings if each.task == "vowel"]
     if not vowels:
-        return "it needs a held /a/ from the same visit too"
-    keys = [("vowel", _key(each)) for each in vowels]
-    return chosen_vowel(_remembered(memo, keys, vowels, lambda new: list(map(vowel_for_avqi, new))))
+        return "it needs a held /a/ from the same visit too", decoded
+
+    def prepared(new: list[Recording]) -> list[Audio | str]:
+        decoded.update((_key(each), sound_or_error(each, rate=None)) for each in new)
+        return [vowel_for_avqi(decoded[_key(each)]) for each in new]
+
+    return chosen_vowel(_remembered(memo, [("vowel", _key(each)) for each in vowels], vowels, prepared)), decoded
 
 
 def _transcripts(visit: VisitRequest, examined: Sequence[MeasuredTake]) -> list[Transcript | None]:

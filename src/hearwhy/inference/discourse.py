@@ -38,7 +38,7 @@ def with_discourse(measurement: Measurement, recording: Recording, recognise: Ca
         source, tiers = _transcript(corrected, recognise)
         readings.add(discourse_measures(tiers, measurement.values["duration_s"]), "no word was made out")
         if recording.has_stale_transcript:
-            readings.withhold(["words_per_min"], STALE)
+            readings.withhold(("words_per_min",), STALE)
             note = "; ".join(filter(None, [note, f"there are no words a minute, since {STALE}"]))
     except (InputError, UnusableAudio) as error:
         readings.lack(NAMES, str(error).rstrip("."))

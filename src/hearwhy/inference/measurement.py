@@ -13,7 +13,7 @@ from hearwhy.core.audio import Array, Audio
 from hearwhy.core.errors import UnusableAudio, listed
 from hearwhy.core.recording import Recording, Utterance
 from hearwhy.core.tier import Span, Tier
-from hearwhy.data.own_sound import OwnSound, read_sound
+from hearwhy.data.own_sound import OwnSound, read_sound, sound_or_error
 from hearwhy.data.prepare import Clip, clip_of
 from hearwhy.data.textgrid import UnusableTextGrid
 from hearwhy.measures.avqi import chosen_vowel
@@ -70,6 +70,7 @@ class Request:
     thresholds: Thresholds = field(default_factory=Thresholds)
     textgrid: Callable[[Recording, Audio], tuple[Path, bool]] | None = None
     with_pitch: bool = False
+    sound: OwnSound | UnusableAudio | None = None  # if it has been decoded already
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,9 +113,9 @@ def measure_clip(
     take = measure_input(_own_speech(sound), "speech", path if is_corrected else None)
     if take.marked:
         take = _as_marked(take, sound)
-    vowel = (
-        chosen_vowel(list(map(vowel_for_avqi, request.vowel))) if isinstance(request.vowel, tuple) else request.vowel
-    )
+    vowel = request.vowel
+    if isinstance(vowel, tuple):
+        vowel = chosen_vowel([vowel_for_avqi(sound_or_error(each, rate=None)) for each in vowel])
     take = replace(take, thresholds=request.thresholds, vowel=vowel)
     if isinstance(take.vowel, Audio) or take.corrections:
         take = replace(take, untrimmed=sound.splice.joined(sound.audio))
@@ -132,10 +133,11 @@ def measure_clip(
     return Measurements(rows, tiers, path if tiers or is_corrected else None, sound.audio.end, contours)
 
 
-def vowel_for_avqi(recording: Recording) -> Audio | str:
+def vowel_for_avqi(sound: OwnSound | UnusableAudio) -> Audio | str:
     """The person's own part of it, or else why it cannot be used."""
     try:
-        sound = read_sound(recording)
+        if isinstance(sound, UnusableAudio):
+            raise sound
         clip = clip_of(sound)
     except UnusableAudio as error:
         return f"the held /a/ that goes with it cannot be used: {error}"

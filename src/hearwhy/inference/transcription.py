@@ -31,6 +31,7 @@ from hearwhy.recognition.word_list import listed_words
 from hearwhy.results.records import rounded
 
 BATCH_S, BATCH_PIECES = 150.0, 48  # each step of the decoder reads all its weights, however few pieces share it
+PADDED_PIECES = 2
 SORTED_S = 450.0
 PADDING_S = 0.8  # what a recogniser puts around each piece
 
@@ -150,11 +151,16 @@ def recognise_all(recogniser: Recogniser, pieces: Iterable[tuple[int, Piece]]) -
         waiting.sort(key=lambda pair: -pair[1].audio.duration)
         while waiting:
             _, longest = waiting[0]
-            size = max(1, int(BATCH_S / max(longest.audio.duration + PADDING_S, recogniser.padded_s)))
-            size = min(size, BATCH_PIECES)
+            size = _batch_size(recogniser, longest)
             batch, waiting = waiting[:size], waiting[size:]
             recognised = recogniser.recognise([piece for _, piece in batch])
             yield from zip([row for row, _ in batch], recognised, strict=True)
+
+
+def _batch_size(recogniser: Recogniser, longest: Piece) -> int:
+    if recogniser.padded_s:  # a large model, each of whose pieces takes much memory
+        return PADDED_PIECES
+    return max(1, min(BATCH_PIECES, int(BATCH_S / (longest.audio.duration + PADDING_S))))
 
 
 def _transcript(
