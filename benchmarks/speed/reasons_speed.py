@@ -11,7 +11,7 @@ from common import DATA, HEARWHY, header, manifest, row, scratch, timed, write_m
 import hearwhy
 from hearwhy.audio.decode import read_audio
 
-REPEATS = 3
+REPEATS = 2
 
 
 def study_s(out, *options):
