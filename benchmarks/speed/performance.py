@@ -70,7 +70,7 @@ def explaining(rows):
 
 def measuring(rows):
     def apart(own, theirs):
-        cpps = np.array([float(each["cpps_db"]) for each in read_csv(own / "out.csv")])
+        cpps = np.array([float(each["cpps_with_pauses_db"]) for each in read_csv(own / "out.csv")])
         return f"CPPS within {np.abs(cpps - read_json(theirs / 'result')).max():.2f} dB", ""
 
     table, spans = write_manifest(rows), scratch() / "spans.csv"
