@@ -31,7 +31,13 @@ from hearwhy.experiment.provenance import learning, provenance
 from hearwhy.experiment.study_card import with_study
 from hearwhy.experiment.study_cases import study_cases
 from hearwhy.experiment.study_explanations import StudyExplanations, explain_study, hold_contest
-from hearwhy.experiment.study_reasons import study_reasons, surroundings_notices, with_typicals
+from hearwhy.experiment.study_reasons import (
+    Measuring,
+    begin_measuring,
+    study_reasons,
+    surroundings_notices,
+    with_typicals,
+)
 from hearwhy.inference.case_book import Case
 from hearwhy.inference.explanation import Explained
 from hearwhy.inference.prediction import Prediction, predictions
@@ -98,6 +104,7 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
     if not context.is_quick:
         _announce(pipeline.name, splits, scores.headline)
 
+    measuring = begin_measuring(context, model)
     audited = None
     embedding_map = None
     if context.trials is not None:
@@ -109,7 +116,9 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
     if context.is_quick:
         explained = _Explained(_with_method(model, recipe.method), fold_models)
     elif model.card.is_explainable:
-        explained = _explained(context, recipe, model, fold_models, repeats.singles[0], beats_chance=chance.beaten)
+        explained = _explained(
+            context, recipe, measuring, model, fold_models, repeats.singles[0], beats_chance=chance.beaten
+        )
     else:
         effects = effects_of_inputs(pipeline, cohort, splits, fold_models)
     model = explained.model
@@ -186,13 +195,20 @@ def cross_validate(pipeline: Pipeline, context: StudyContext) -> CrossValidation
 
 
 def _explained(
-    context: StudyContext, recipe: Recipe, model: Model, fold_models: list[Model], own: Decisions, *, beats_chance: bool
+    context: StudyContext,
+    recipe: Recipe,
+    measuring: Measuring,
+    model: Model,
+    fold_models: list[Model],
+    own: Decisions,
+    *,
+    beats_chance: bool,
 ) -> _Explained:
     """The folds' models are those of the first repeat, so it goes by their `own` decisions."""
     contest = hold_contest(context, fold_models, own, recipe.contest)
     method = contest.winner if contest else recipe.method
     model = _with_method(model, method)
-    reasons, typicals = study_reasons(context, fold_models, own, beats_chance=beats_chance)
+    reasons, typicals = study_reasons(context, measuring, fold_models, own, beats_chance=beats_chance)
     fold_models = [with_typicals(each, typicals) for each in fold_models]
     # A model that guesses has no reasons, so its examples claim none.
     explaining = context if beats_chance else replace(context, reasons=False)

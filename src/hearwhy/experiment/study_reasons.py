@@ -1,6 +1,6 @@
 """What a study's model listens to, and what is typical of its groups, which its models then carry."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from hearwhy.experiment.context import StudyContext
@@ -13,14 +13,22 @@ from hearwhy.results.records import Notice
 
 SURROUNDINGS = {"background": "the background noise", "room": "the room's echo"}
 WARNED_FROM = 0.2
+Measuring = Callable[[], TraitSample | None]
+
+
+def begin_measuring(context: StudyContext, model: Model) -> Measuring:
+    """The audit leaves cores idle, so the traits are measured meanwhile."""
+    if not context.reasons or context.is_quick or not model.card.is_explainable or not hears_sound(model):
+        return lambda: None
+    return TraitSample.begun(context.splits, context.cohort.clips)
 
 
 def study_reasons(
-    context: StudyContext, models: Sequence[Model], decisions: Decisions, *, beats_chance: bool
+    context: StudyContext, measuring: Measuring, models: Sequence[Model], decisions: Decisions, *, beats_chance: bool
 ) -> tuple[StudyReasons, Typicals | None]:
     """Neither if they are turned off, or the model hears no sound, or a class has too few speakers to describe."""
     clips = context.cohort.clips
-    sample = TraitSample.of(context.splits, clips) if context.reasons and hears_sound(models[0]) else None
+    sample = measuring()
     if sample is None:
         return StudyReasons(), None
     return find_shares(sample, context.splits, clips, models, decisions, beats_chance=beats_chance), sample.typicals()

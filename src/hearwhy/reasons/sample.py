@@ -1,7 +1,7 @@
 """The recordings of a study whose traits are measured, and how its groups differ in them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -46,7 +46,11 @@ class TraitSample:
 
     @classmethod
     def of(cls, splits: Splits, clips: Sequence[Clip]) -> Self | None:
-        """None if either side has too few speakers to be described."""
+        return cls.begun(splits, clips)()
+
+    @classmethod
+    def begun(cls, splits: Splits, clips: Sequence[Clip]) -> Callable[[], Self | None]:
+        """Workers measure from now on. It gives None if either side has too few speakers to be described."""
         labels, sides, contrast, names = _sides(splits)
         order = np.random.default_rng(splits.seed).permutation(len(labels))
         seconds = np.mean([min(clip.quality.speech_s, OPENING_S) for clip in clips])
@@ -59,15 +63,15 @@ class TraitSample:
             chosen += own[firsts][:each_group].tolist()
         rows = np.array(chosen, dtype=int)
         if any(splits.speakers_in(rows[sides[rows] == side]) < SMALLEST_GROUP for side in (1, -1)):
-            return None
+            return lambda: None
         sounds = [opening(clips[row].speech()) for row in rows]
-        measured = np.array(list(in_processes(measure_each, sounds, work_s=MEASURING_S * seconds * len(rows))))
+        measured = in_processes(measure_each, sounds, work_s=MEASURING_S * seconds * len(rows))
         tasks = np.array([clips[row].recording.task for row in rows])
-        return cls(
+        return lambda: cls(
             rows,
             labels[rows],
             sides[rows],
-            _tamed(measured, labels[rows], tasks),
+            _tamed(np.array(list(measured)), labels[rows], tasks),
             splits.people[rows],
             tasks,
             contrast,
