@@ -16,6 +16,10 @@ from hearwhy.experiment import comparison_cases, cross_validation
 ROOT = Path(__file__).parents[1]
 
 
+def unexplained(context, recipe, measuring, model, fold_models, own, *, beats_chance):
+    return cross_validation._Explained(model, fold_models)
+
+
 @pytest.mark.usefixtures("one_example")
 def test_the_tutorials_run_and_make_the_files_they_name(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -30,9 +34,7 @@ def test_the_tutorials_run_and_make_the_files_they_name(run, tmp_path, monkeypat
         status, _, errors = run(*shlex.split(arguments))
         assert status == 0, f"{arguments}: {errors}"
     # The notebook's scores are compared with the command's, and its explanations would be the same again.
-    monkeypatch.setattr(
-        cross_validation, "_explained", lambda _, __, *found, **___: cross_validation._Explained(*found[:2])
-    )
+    monkeypatch.setattr(cross_validation, "_explained", unexplained)
     monkeypatch.setattr(comparison_cases, "case_examples", lambda *_: [])
     exec(re.search(r"(?s)```python\n(.*?)```", text)[1], {})
     files = re.findall(r"`([\w-]+/\S+\.(?:html|tex|pdf|txt))`", text)

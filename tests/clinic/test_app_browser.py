@@ -32,6 +32,10 @@ CONTRAST = """() => {
   return Math.min(...ratios.map((r) => Math.max(r, 1 / r)));
 }"""
 
+# The tables that a phone would have to scroll sideways. Those of trends have a column for each visit, and may.
+TOO_WIDE = """() => [...document.querySelectorAll(".scroll:not(:has(.trend))")]
+  .filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.textContent.slice(0, 60))"""
+
 
 @pytest.fixture(scope="module")
 def clinic(chromium, trained, tmp_path_factory):
@@ -85,6 +89,7 @@ def is_usable(page, name):
     unnamed = f"[...{controls}].filter((e) => !e.labels.length && !e.ariaLabel)"
     assert not page.evaluate(f"{unnamed}.length") and page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.evaluate(CONTRAST) >= 4.5 and page.inner_text("body").count("not a medical device") == 1
+    assert page.evaluate(TOO_WIDE) == []
 
 
 def value(page, title):
@@ -145,7 +150,6 @@ def test_a_whole_visit_and_the_next(clinic, tmp_path):
     expect(page.locator(".results").first).to_be_visible()
     assert "hacked" not in page.title()
     is_usable(page, "report")
-    assert page.evaluate("[...document.querySelectorAll('.scroll')].every((e) => e.scrollWidth <= e.clientWidth)")
 
     press(page, "P-007")
     page.get_by_label("Date").fill("2026-02-05")
