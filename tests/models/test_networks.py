@@ -88,7 +88,8 @@ def test_whispers_decoder_matches_transformers():
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this build of torch has no oneDNN")
-def test_a_dense_layer_is_linear_and_reaches_onednn_on_one_thread():
+def test_a_dense_layer_is_linear_and_reaches_onednn_on_one_thread(monkeypatch):
+    monkeypatch.setattr("hearwhy.networks.parts.dense.PREFERS_ONEDNN", True)
     layer = Dense(384, 32)
     tokens = torch.randn(2, 40, 384)
     with library_threads(1), torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:

@@ -43,10 +43,12 @@ class LayerTrace:
 class Probe:
     """Scores versions of a window's explained view, while its other inputs stay as they are.
 
-    `shared` keeps what several methods need of the same cases.
+    `shared` keeps what several methods need of the same cases. `is_rough` is for maps that are only averaged or
+    compared, and never shown.
     """
 
     network: Network
+    is_rough: bool = False
     shared: dict[Any, Any] = field(default_factory=dict)
 
     @property
@@ -165,12 +167,12 @@ class Probe:
 
 
 @contextmanager
-def probing(network: Network) -> Iterator[Probe]:
+def probing(network: Network, *, rough: bool = False) -> Iterator[Probe]:
     """Whatever is changed on the network, or in torch's modes, is undone on exit."""
     modes = {module: module.training for module in network.modules()}
     try:
         with torch.inference_mode(False):
-            yield Probe(network.eval())
+            yield Probe(network.eval(), rough)
     finally:
         for module, training in modes.items():
             module.training = training

@@ -81,7 +81,9 @@ def explain_study(
 
     def explain(entry: tuple[int, Clip, Prediction, str, bool]) -> Explained:
         fold, clip, prediction, name, is_shown = entry
-        (found,) = explain_clips(models[fold], [(clip, prediction)], [name], test="brief" if is_shown else "none")
+        (found,) = explain_clips(
+            models[fold], [(clip, prediction)], [name], test="brief" if is_shown else "none", rough=not is_shown
+        )
         if is_shown and context.reasons and name == methods[0]:
             found = with_reasons(models[fold], clip, found)
         return found[0]
@@ -117,7 +119,8 @@ def _by_other_folds(
         said = own.explanation
         plain = Prediction(file=said.file, status=said.status, prediction=said.prediction)
         clip = context.cohort.clips[row]
-        return next(explain_clips(model, [(clip, plain)], [said.method], target=said.target, test="none"))[0]
+        (found,) = explain_clips(model, [(clip, plain)], [said.method], target=said.target, test="none", rough=True)
+        return found[0]
 
     spread = spread_explaining(models[0].network, [explained[0].explanation.method])
     return list(spread(explain, zip(rows, explained, strict=True)))

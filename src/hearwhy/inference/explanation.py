@@ -112,13 +112,14 @@ def explain_clips(
     *,
     target: str | None = None,
     test: Literal["none", "brief", "full"] = "full",
+    rough: bool = False,
 ) -> Iterator[list[Explained]]:
     """For each recording, an explanation by each method. A brief test leaves out the infidelity."""
     utterances = [clip.utterance() for clip, _ in predicted]
     recordings = [list(windows) for windows in model.windows(utterances)]
     mapped = [name for name in methods if name != SHAPLEY]
     targets = [target_for(model.card, _predicted(model, prediction), target) for _, prediction in predicted]
-    with probing(model.network) as probe:
+    with probing(model.network, rough=rough) as probe:
         maps = attribute(probe, recordings, targets, mapped) if mapped else [[] for _ in predicted]
     for row, (clip, prediction) in enumerate(predicted):
         speech = clip.splice.reopened(utterances[row].speech)

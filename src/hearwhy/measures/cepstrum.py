@@ -1,5 +1,6 @@
 """Smoothed cepstral peak prominence with the AVQI's settings: Praat's figure, with all frames computed at once."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -65,7 +66,8 @@ def _smoothed_levels(frames: Array) -> Iterator[Array]:
         logs = np.log((spectrum.real**2 + spectrum.imag**2 + 1e-37).astype(np.float32))
         power = np.square(fft.irfft(logs.astype(np.complex64))[:, : SIZE // 2 + 1])
         in_time = _moving_mean(power, TIME_SMOOTHING)[start - first :][:BLOCK]
-        yield 10 * np.log10(_moving_mean(in_time.T, QUEFRENCY_SMOOTHING).T + 1e-36)
+        smoothed = _moving_mean(in_time.T, QUEFRENCY_SMOOTHING).T
+        yield 10 / math.log(10) * np.log(smoothed + 1e-36)  # `log10` is five times slower without AVX-512
 
 
 def _moving_mean(values: Array, width: int) -> Array:

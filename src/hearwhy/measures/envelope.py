@@ -1,6 +1,7 @@
 """The loudness of the vowel band over time, and its humps."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -19,6 +20,8 @@ PERIODS_S = (0.002, 0.022)
 PERIODIC_S = 0.07
 ECHO_STEPS = 10
 LEAST_LEFT = 0.1
+FFT_SIZE = 1024
+OUTLINE = np.hanning(2 * round(400 * FFT_SIZE / RATE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +57,19 @@ class Envelope:
     def periodicity(self, step: int) -> float:
         """Near 1 for a clear vowel, and under 0.4 for a breath."""
         half = round(PERIODIC_S * RATE / 2)
-        size = 1024
         part = self.audio.samples[max(0, step * STEP - half) : step * STEP + half]
+        taper, window = _taper(len(part))
         # A flattened spectrum keeps a breath's resonances from passing for a pitch.
-        power = np.abs(np.fft.rfft(part * np.hanning(len(part)), size)) ** 2
-        outline = np.convolve(power, np.hanning(2 * round(400 * size / RATE)), "same")
+        power = np.abs(np.fft.rfft(part * taper, FFT_SIZE)) ** 2
+        outline = np.convolve(power, OUTLINE, "same")
         correlation = np.fft.irfft(power / np.sqrt(outline + 1e-30))
-        window = np.fft.irfft(np.abs(np.fft.rfft(np.hanning(len(part)), size)) ** 2)
         shortest, longest = PERIODS_S
         lags = slice(round(shortest * RATE), round(longest * RATE))
         return float(np.max(correlation[lags] / np.sqrt(window[lags] / window[0])) / (correlation[0] + 1e-30))
+
+
+@lru_cache(maxsize=8)
+def _taper(length: int) -> tuple[Array, Array]:
+    """A Hann window, and its own autocorrelation."""
+    taper = np.hanning(length)
+    return taper, np.fft.irfft(np.abs(np.fft.rfft(taper, FFT_SIZE)) ** 2)

@@ -30,8 +30,9 @@ def frame_axis(audio: Audio, frames: int) -> Axis:
 
 
 def in_decibels(power: Array, rows: Axis, audio: Audio, present: Array) -> View:
+    floored = torch.from_numpy(power * present[:, None] + np.float32(10 ** (FLOOR_DB / 10)))
     return View(
-        values=10 * np.log10(power * present[:, None] + np.float32(10 ** (FLOOR_DB / 10))),
+        values=10 * floored.log10_().numpy(),  # NumPy's own is five times slower without AVX-512
         axes=(rows, frame_axis(audio, power.shape[1])),
         absent=np.full((1, 1), FLOOR_DB, dtype=np.float32),
         present=present[:, None],

@@ -11,6 +11,7 @@ from torch.nn import functional
 from hearwhy.core.mel import mel_filters
 from hearwhy.networks.base import with_child
 from hearwhy.networks.parts.blocks import Block
+from hearwhy.networks.parts.dense import TokenConvolution
 
 CONFIG_KEYS = (
     "model_type",
@@ -32,8 +33,8 @@ class WhisperEncoder(nn.Module):
         super().__init__()
         self.width = width = config["d_model"]
         self.register_buffer("filters", torch.from_numpy(mel_filters(config["num_mel_bins"])), persistent=False)
-        self.conv1 = nn.Conv1d(config["num_mel_bins"], width, 3, padding=1)
-        self.conv2 = nn.Conv1d(width, width, 3, stride=2, padding=1)
+        self.conv1 = TokenConvolution(config["num_mel_bins"], width)
+        self.conv2 = TokenConvolution(width, width, stride=2)
         self.embed_positions = nn.Embedding(config["max_source_positions"], width)
         self.layers = nn.ModuleList(
             Block(width, config["encoder_attention_heads"], config["encoder_ffn_dim"], key_bias=False)
@@ -52,10 +53,10 @@ class WhisperEncoder(nn.Module):
         return states
 
     def stem(self, spectrogram: Tensor, real: Tensor) -> Tensor:
-        mel = self.filters @ torch.exp(spectrogram * (math.log(10) / 10))
+        mel = torch.exp(spectrogram * (math.log(10) / 10)).mT @ self.filters.T
         # Zeroed padding is what each convolution would see past the end of a clip on its own.
-        scaled = (mel.log10() + 4) / 4 * real[:, None]
-        return functional.gelu(self.conv2(functional.gelu(self.conv1(scaled)) * real[:, None])).mT.contiguous()
+        scaled = (mel.log10() + 4) / 4 * real[..., None]
+        return functional.gelu(self.conv2(functional.gelu(self.conv1(scaled)) * real[..., None]))
 
     def shortened(self, depth: int) -> Self:
         """The first layers alone, sharing their weights with this encoder."""
