@@ -30,8 +30,8 @@ def seconds_for(call):
     return time.perf_counter() - start
 
 
-def until_report(number, seconds):
-    visit, audio = app.visit(f"P{number}"), take(seconds)
+def until_report(number, audio):
+    visit = app.visit(f"P{number}")
     return seconds_for(
         lambda: (app.upload(visit, audio, "speech"), app.client.get(f"{visit}/findings").raise_for_status())
     )
@@ -39,8 +39,8 @@ def until_report(number, seconds):
 
 header("In the app", "Seconds")
 with running(scratch()) as app:
-    row("From a 10 s take's upload to its report", median([until_report(number, 10) for number in range(6)][1:]))
-    busy, waits = Thread(target=until_report, args=(6, 60)), []
+    row("From a 10 s take's upload to its report", median([until_report(number, take(10)) for number in range(6)][1:]))
+    busy, waits = Thread(target=until_report, args=(6, take(60))), []
     busy.start()
     while busy.is_alive():
         waits.append(seconds_for(lambda: app.client.get("").raise_for_status()))

@@ -2,6 +2,7 @@
 estimated ratings to a visit."""
 
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from common import DATA, HEARWHY, header, manifest, row, scratch, timed, write_m
 import hearwhy
 from hearwhy.audio.decode import read_audio
 
-REPEATS = 2
+REPEATS, VISITS = 3, 7
 
 
 def study_s(out, *options):
@@ -32,7 +33,7 @@ def visit_s(*options):
     """A vowel and the CAPE-V sentences, from the shell."""
     visit = write_manifest([each for each in manifest("pvqd") if each["speaker"] == "BL01"])
     return float(
-        np.median([timed(HEARWHY, "assess", visit, "--out", scratch(), *options).wall_s for _ in range(REPEATS)])
+        np.median([timed(HEARWHY, "assess", visit, "--out", scratch(), *options).wall_s for _ in range(VISITS)])
     )
 
 
@@ -41,6 +42,7 @@ if __name__ == "__main__":
     header("Seconds", "Without reasons", "With them")
     pairs = [(study_s(run, "--no-reasons"), study_s(run)) for _ in range(REPEATS)]
     row("`study` of svd", *np.median(pairs, axis=0).tolist())
+    print(f"Each pair: {np.round(pairs, 1).tolist()}", file=sys.stderr)
     sentences = [each for each in manifest("pvqd") if each["task"] == "speech"][:11]
     takes = [read_audio(Path(each["file"]), rate=16_000).crop(0, 3) for each in sentences]
     explain_s(run, takes, reasons=True)  # so that neither side pays for the first use of these lengths

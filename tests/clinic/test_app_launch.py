@@ -1,6 +1,7 @@
 """Starting and stopping the clinic app, with a script in the browser's place."""
 
 import signal
+import socket
 import stat
 import sys
 import time
@@ -11,6 +12,7 @@ import pytest
 from clinic_app import running
 
 from hearwhy.audio.simulate import Voice, vowel
+from hearwhy.web.server import _listener
 
 
 def opened(log, count):
@@ -49,3 +51,8 @@ def test_it_opens_a_private_page_opens_again_and_stops_cleanly(tmp_path, run, mo
             assert report.result().status_code == 200 or "The app was stopped" in report.result().text
         assert app.process.wait(30) == 0
     assert [each.name for each in home.iterdir()] == [".local"] and not (data / "address").exists()
+
+
+def test_a_reply_is_sent_without_waiting():
+    with _listener(0) as listener, socket.create_connection(listener.getsockname()), listener.accept()[0] as served:
+        assert served.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

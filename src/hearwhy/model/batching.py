@@ -17,6 +17,7 @@ from hearwhy.parallel.workers import in_threads, in_turn
 CPU_BATCH_FRAMES = 3000  # larger batches fall out of the processor's cache
 GPU_BATCH_FRAMES = 60_000
 SORTED_FRAMES = 60_000
+BATCH_COST_FRAMES = 100  # starting a batch on a CPU takes as long as so many frames
 
 
 def pick_device(name: str) -> torch.device:
@@ -115,9 +116,17 @@ def _run(network: Network, waiting: list[tuple[_Mean, Views]]) -> None:
     queue = sorted(waiting, key=lambda pair: -frames_of(pair[1]))
     while queue:
         size = batch_size(network, frames_of(queue[0][1]))
+        if device.type == "cpu" and not network.padded_frames:
+            size = _with_little_padding([frames_of(views) for _, views in queue[:size]])
         batch = queue[:size]
         queue = queue[size:]
         embeddings = network.embed(collate([views for _, views in batch], device)).cpu().numpy()
         for (mean, views), embedding in zip(batch, embeddings, strict=True):
             mean.total += embedding.astype(np.float64) * frames_of(views)
             mean.frames += frames_of(views)
+
+
+def _with_little_padding(lengths: Sequence[int]) -> int:
+    """How many of these, longest first, run together: the rest go apart if that spares more than a batch costs."""
+    spared = [(lengths[0] - length) * (len(lengths) - at) for at, length in enumerate(lengths)]
+    return int(np.argmax(spared)) if max(spared) > BATCH_COST_FRAMES else len(lengths)

@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from hearwhy.web.clinic import Clinic
-from hearwhy.web.pages import page
+from hearwhy.web.pages import compile_pages, page
 from hearwhy.web.refusals import KINDS, refusal
 from hearwhy.web.routes import archives, downloads, people, pictures, sounds, takes, visits
 from hearwhy.web.store import NotThere
@@ -16,6 +16,7 @@ SHARED = {"blocks.css": ("page.css", "player.css", "person.css"), "player.js": (
 
 
 def make_app(clinic: Clinic) -> FastAPI:
+    compile_pages()
     app = FastAPI(openapi_url=None, docs_url=None, redoc_url=None)
     app.state.clinic = clinic
     for part in (people, visits, takes, sounds, archives, pictures, downloads):

@@ -15,6 +15,12 @@ def page(template: str, **values: object) -> str:
     return _environment().get_template(template).render(values)
 
 
+def compile_pages() -> None:
+    """Ahead of the first request, which would otherwise wait for it."""
+    for name in PackageLoader("hearwhy.web").list_templates():
+        _environment().get_template(name)
+
+
 @cache
 def _environment() -> Environment:
     made = environment().overlay(loader=ChoiceLoader([PackageLoader("hearwhy.web"), PackageLoader("hearwhy.report")]))

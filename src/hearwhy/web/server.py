@@ -117,5 +117,8 @@ def _listener(port: int | None) -> socket.socket:
     ports = [USUAL_PORT, 0] if port is None else [port]
     for each in ports:
         with suppress(OSError, OverflowError):
-            return socket.create_server((LOOPBACK, each), backlog=256)
+            listener = socket.create_server((LOOPBACK, each), backlog=256)
+            # asyncio sets this only on its own sockets. Without it, a reply's body can wait for 40 ms.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
     raise InputError(f"Port {port} cannot be used. Choose another --port, or leave it out.")
