@@ -1,6 +1,5 @@
 """Whether repeats and fillers are kept, and what that costs on fluent sentences. With `speed`, the time."""
 
-import re
 import sys
 import time
 from collections import defaultdict
@@ -13,35 +12,40 @@ from rapidfuzz.distance import Levenshtein
 
 import hearwhy
 from hearwhy.audio.decode import read_audio
-from hearwhy.audio.endpoints import speech_only
+from hearwhy.audio.endpoints import short_time_power, speech_only
 from hearwhy.core.audio import Audio
+from hearwhy.core.disfluency import main_tier
 from hearwhy.core.pretrained import RECOGNISER
-from hearwhy.core.words import FILLERS, plain, plain_words
+from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, plain, plain_words
 
 RATE = 16_000
 EVERY = 5
+TUNED_SPEAKERS = 70  # the thresholds were set on so many of commands, and on two fifths of pvqd
 TIMED = 8
 LEAD_S = 0.05
 random = np.random.default_rng(0)
 
 
 class Part(NamedTuple):
+    """One that `is_repeated` is said again at the start of the next."""
+
     text: str
     audio: Audio
-    times: int
+    is_repeated: bool
 
 
 def said(sounds):
     return hearwhy.transcribe(sounds, language="en")
 
 
-def spliced(pieces):
-    """With gaps of 0.1 to 2 s, most of them short, in faint noise."""
-    gaps = (np.zeros(round(RATE * np.exp(random.uniform(np.log(0.1), np.log(2))))) for _ in pieces)
-    samples = np.concatenate(
-        [part for piece, gap in zip(pieces, gaps, strict=True) for part in (gap, piece.samples / piece.rms)]
-    )
-    return Audio((0.05 * (samples + 0.002 * random.standard_normal(len(samples)))).astype(np.float32), RATE)
+def spliced(parts):
+    """With gaps of 0.1 to 2 s, most of them short, in faint noise. Also the middle of each gap between two parts."""
+    gaps = [np.zeros(round(RATE * np.exp(random.uniform(np.log(0.1), np.log(2))))) for _ in parts]
+    pieces = [own for part, gap in zip(parts, gaps, strict=True) for own in (gap, part.audio.samples / part.audio.rms)]
+    ends = np.cumsum([len(each) for each in pieces]) / RATE
+    samples = np.concatenate(pieces)
+    noisy = 0.05 * (samples + 0.002 * random.standard_normal(len(samples)))
+    return Audio(noisy.astype(np.float32), RATE), parts, (ends[1:-1:2] + ends[2::2]) / 2
 
 
 def fluent(rows):
@@ -59,18 +63,24 @@ def fluent(rows):
             if least <= float(each["severity"]) < most
         ]
         row(name, len(own), sum(Levenshtein.distance(*pair) for pair in own) / sum(len(wanted) for wanted, _ in own))
-    return transcripts
+
+
+def is_cut_off(audio):
+    """Some of the corpus's files begin or end in the middle of their word."""
+    power = short_time_power(audio.with_samples(np.trim_zeros(audio.samples)), RATE // 100)
+    return max(power[0], power[-1]) > power.max() / 10
 
 
 def repeated_words():
     """Three of one speaker's words, each said once to three times."""
     by_speaker = defaultdict(dict)
     for each in manifest("commands"):
-        by_speaker[each["speaker"]][each["transcript"]] = each["file"]
-    for own in [each for each in by_speaker.values() if len(each) >= 3][:30]:
-        counts = zip(own, random.permutation([1, 2, 3]).tolist(), strict=False)
-        parts = [Part(word, speech_only(read_audio(Path(own[word]), rate=RATE)), times) for word, times in counts]
-        yield spliced([part.audio for part in parts for _ in range(part.times)]), parts
+        audio = read_audio(Path(each["file"]), rate=RATE)
+        if not is_cut_off(audio):
+            by_speaker[each["speaker"]][each["transcript"]] = speech_only(audio)
+    for own in [each for each in by_speaker.values() if len(each) >= 3][TUNED_SPEAKERS:]:
+        counts = zip(random.permutation(list(own)).tolist(), random.permutation([1, 2, 3]).tolist(), strict=False)
+        yield spliced([Part(word, own[word], left > 1) for word, times in counts for left in range(times, 0, -1)])
 
 
 def restarted_sentences(rows, transcripts):
@@ -87,23 +97,25 @@ def restarted_sentences(rows, transcripts):
             start = audio.crop(words[at].start - LEAD_S, words[at + size - 1].end)
             whole = audio.crop(words[at].start - LEAD_S, words[at + length - 1].end)
             times = int(random.integers(1, 3))
-            yield spliced([*[start] * times, whole]), [Part(opening, start, times + 1)]
+            yield spliced([*[Part(opening, start, True)] * times, Part(opening, whole, False)])
 
 
 def kept(name, trials):
-    """A repeat counts only if all its words are right. Some are misheard even when they are said once."""
-    sounds, wanted = zip(*trials, strict=True)
-    tallies = {"all": np.zeros(3, dtype=int), "those heard right on their own": np.zeros(3, dtype=int)}
-    for heard, parts in zip(said(list(sounds)), wanted, strict=True):
-        alone = said([part.audio.with_samples(np.pad(part.audio.samples, RATE // 4)) for part in parts])
-        for part, once in zip(parts, alone, strict=True):
-            times = len(re.findall(rf"\b{part.text}\b", plain(heard.text)))
-            counts = [max(0, min(times, part.times) - 1), part.times - 1, max(0, times - part.times)]
-            tallies["all"] += counts
-            if plain(once.text) == part.text:
-                tallies["those heard right on their own"] += counts
-    for which, (found, total, invented) in tallies.items():
-        row(f"{name}: {which}", f"{found} of {total}", invented)
+    """A repeat is kept if its words are written, and then again at the start of the next part. They may be misheard."""
+    sounds, wanted, borders = zip(*trials, strict=True)
+    repeats = found = right = invented = 0
+    for heard, parts, between in zip(said(list(sounds)), wanted, borders, strict=True):
+        written = [[] for _ in parts]
+        for word in (word for utterance in heard.utterances for word in utterance):
+            written[np.searchsorted(between, (word.start + word.end) / 2)] += plain_words(word.text)
+        for part, own, following in zip(parts, written, written[1:], strict=False):
+            is_kept = part.is_repeated and bool(own) and UNINTELLIGIBLE not in own and following[: len(own)] == own
+            found += is_kept
+            right += is_kept and " ".join(own) == part.text
+        spoken = sum(part.is_repeated for part in parts)
+        repeats += spoken
+        invented += max(0, sum(main_tier(each).count("[/]") for each in heard.utterances) - spoken)
+    row(name, repeats, found, right, invented)
 
 
 def speed(rows):
@@ -112,7 +124,7 @@ def speed(rows):
 
     transformers.logging.set_verbosity_error()
     pipeline = transformers.pipeline("automatic-speech-recognition", RECOGNISER)
-    sounds = [read_audio(Path(each["file"]), rate=RATE) for each in rows[:TIMED]]
+    sounds = [read_audio(Path(each["file"]), rate=RATE) for each in rows[::EVERY][:TIMED]]
     runs = {
         "hearwhy": said,
         "transformers": lambda own: [
@@ -130,16 +142,17 @@ def speed(rows):
         row(name, *seconds)
 
 
-def main(rows):
-    transcripts = fluent(rows)
-    header("Spliced", "Repeats kept", "Repeats invented")
+def main(readings):
+    fluent(readings[::EVERY])
+    header("Spliced", "Repeats", "Kept", "With every word right", "Invented")
     kept("Real words", repeated_words())
-    kept("pvqd's sentences, restarted", restarted_sentences(rows, transcripts))
+    untuned = readings[2::EVERY] + readings[3::EVERY]
+    kept("pvqd's sentences, restarted", restarted_sentences(untuned, said([each["file"] for each in untuned])))
     (talk,) = said(DATA / "aligned" / "acoustic_corpus.wav")
     fillers = sum(word in FILLERS for word in plain_words(talk.text))
     print(f"\nacoustic_corpus.wav: {fillers} fillers, and {len(talk.utterances)} utterances.\n{talk.text}")
 
 
 if __name__ == "__main__":
-    readings = [each for each in manifest("pvqd") if each["task"] == "speech"][::EVERY]
+    readings = [each for each in manifest("pvqd") if each["task"] == "speech"]
     (speed if "speed" in sys.argv else main)(readings)

@@ -1,6 +1,7 @@
 """Where there is sound in a recording of any length, and the pieces in which it is recognised."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -57,9 +58,13 @@ class Activity:
         groups = np.split(spans, np.flatnonzero((spans[1:, 0] - spans[:-1, 1]) * STEP_S >= BETWEEN_WORDS_S) + 1)
         return [Span(self._second(group[0, 0]), self._second(group[-1, 1])) for group in groups if len(group)]
 
-    def below_speech_db(self, span: Span) -> float:
+    @cached_property
+    def speech_db(self) -> float:
+        return float(np.quantile(self.levels[self.sounding], 0.9)) if self.sounding.any() else -np.inf
+
+    def peak_db(self, span: Span) -> float:
         first, last = (max(0, round((time - self.audio.offset) / STEP_S) - 1) for time in (span.start, span.end))
-        return float(np.quantile(self.levels[self.sounding], 0.9) - self.levels[first : last + 1].max())
+        return float(self.levels[first : last + 1].max())
 
     def pieces(self) -> list[Span]:
         """Parted at long pauses, over which a recogniser invents words, with some of the room around each.

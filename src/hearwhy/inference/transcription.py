@@ -26,7 +26,8 @@ from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript
 from hearwhy.recognition.adaptation import SpeakerAdaptation
 from hearwhy.recognition.naming import Attempt, attempt
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
-from hearwhy.recognition.verbatim import Bit, doubtful_bits, restored
+from hearwhy.recognition.restarts import possible_restarts
+from hearwhy.recognition.verbatim import doubtful_bits, restored, speaking_level
 from hearwhy.recognition.word_list import listed_words
 from hearwhy.results.records import rounded
 
@@ -65,16 +66,17 @@ class Transcriber:
                     yield row, piece
 
         by_row = defaultdict(list)
-        doubts = []
+        free = defaultdict(list)
         for row, heard in recognise_all(self.recogniser, pieces()):
             understood = self._understood(recordings[row], heard)
             by_row[row].append(understood)
             is_answer = understood.attempt is not None and bool(heard.words)  # its rivals were weighed already
             if self.recogniser.tidies and understood.listed is None and not is_answer:
-                doubts += [(understood, run) for run in doubtful_bits(heard.audio, heard.words, heard.language)]
-        self._restore(doubts)
-        for own in by_row.values():
-            own.sort(key=lambda piece: piece.offset)
+                free[row].append(understood)
+        for own in (*by_row.values(), *free.values()):
+            own.sort(key=lambda piece: piece.audio.offset)
+        self._restore(free.values())
+        self._reread_restarts(free.values())
         transcripts = [
             _transcript(recording, by_row[row], ends[row], self.time_limit_s)
             for row, recording in enumerate(recordings)
@@ -91,12 +93,30 @@ class Transcriber:
             if _may_be_speech(audio) or _may_be_speech(speech_only(audio)):
                 yield Piece(audio, dialect_of(recording), literal="target" in recording.columns)
 
-    def _restore(self, doubts: Sequence[tuple[_Understood, Sequence[Bit]]]) -> None:
+    def _restore(self, recordings: Iterable[Sequence[_Understood]]) -> None:
+        doubts = []
+        for pieces in recordings:
+            level = speaking_level([piece.audio for piece in pieces if piece.words])
+            for piece in pieces:
+                doubts += [(piece, run) for run in doubtful_bits(piece.audio, piece.words, piece.language, level)]
         bits = [Piece(bit.audio, piece.language, literal=True) for piece, run in doubts for bit in run]
         again = {at: heard.words for at, heard in recognise_all(self.recogniser, enumerate(bits))}
         in_order = (again[at] for at in range(len(bits)))
         for piece, run in doubts:
             piece.words[:] = restored(piece.words, run, list(islice(in_order, len(run))), piece.language)
+
+    def _reread_restarts(self, recordings: Iterable[Sequence[_Understood]]) -> None:
+        restarts = []
+        for pieces in recordings:
+            everything = [word for piece in pieces for word in piece.words]
+            restarts += [
+                (piece, each) for piece in pieces for each in possible_restarts(piece.audio, piece.words, everything)
+            ]
+        again = (Piece(each.audio, piece.language, literal=True) for piece, each in restarts)
+        for at, heard in recognise_all(self.recogniser, enumerate(again)):
+            piece, restart = restarts[at]
+            first = piece.words.index(restart.words[0])
+            piece.words[first : first + len(restart.words)] = restart.reread(heard)
 
     def _understood(self, recording: Recording, heard: Heard) -> _Understood:
         adaptation = self.adaptation.get(recording.speaker)
@@ -111,14 +131,14 @@ class Transcriber:
         tried = None
         if accepted and not is_reading(recording):
             tried = attempt(heard, accepted, adaptation)
-        return _Understood(heard.audio.offset, heard.language, list(heard.words), chosen, none, tried)
+        return _Understood(heard.audio, heard.language, list(heard.words), chosen, none, tried)
 
 
 @dataclass(frozen=True)
 class _Understood:
     """One piece. `listed` is None without a word list, and `none` is the chance that it is none of its words."""
 
-    offset: float
+    audio: Audio
     language: str
     words: list[Word]
     listed: list[Word] | None

@@ -4,6 +4,7 @@ The first reading has the context, so it keeps its words. The bits add only fill
 heard clearly on its own. Other speech that no word accounts for is marked as unintelligible.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
@@ -34,13 +35,16 @@ PART_FROM = 0.4  # a bit that sounds this much like the word beside it may be pa
 HEARD_FROM, SURE_FROM = 0.12, 0.6
 UNINTELLIGIBLE_FROM_S = 0.3
 APART_S = 0.12  # a shorter silence may be a stop's, within a word
+SHORTEST_WORD_S, FAR_APART_S = 0.2, 0.25
+LIKE_SPEECH_DB = 6.0
+ON_SOUND_S = 0.1
 EXTRA_COST = 0.6
 FRAGMENT_PHONES = 2  # at least so many are said, and so many are missing
 
 
 @dataclass(frozen=True, eq=False)
 class Bit:
-    """A stretch of sound between silences. One that `stands_alone` is voiced, and no tail of the word before."""
+    """A stretch of sound between silences. One that `stands_alone` is speech, and no tail of the word before."""
 
     span: Span
     audio: Audio
@@ -49,8 +53,19 @@ class Bit:
     def holds(self, word: Word) -> bool:
         return self.audio.offset <= word.start < self.audio.end
 
+    def adjoins(self, word: Word) -> bool:
+        return max(word.start - self.span.end, self.span.start - word.end) < FAR_APART_S
 
-def doubtful_bits(audio: Audio, words: Sequence[Word], language: str) -> list[list[Bit]]:
+    def is_under(self, word: Word) -> bool:
+        return min(word.end, self.span.end) - max(word.start, self.span.start) >= ON_SOUND_S
+
+
+def speaking_level(worded: Sequence[Audio]) -> float:
+    """In dB, of the pieces of a recording in which words were made out. Without any, no sound reaches it."""
+    return float(np.median([Activity.of(each).speech_db for each in worded])) if worded else math.inf
+
+
+def doubtful_bits(audio: Audio, words: Sequence[Word], language: str, speaking_db: float) -> list[list[Bit]]:
     """In runs. Each stretch that is too long for the words that start in it comes with its neighbours."""
     activity = Activity.of(audio)
     stretches = activity.stretches()
@@ -58,14 +73,18 @@ def doubtful_bits(audio: Audio, words: Sequence[Word], language: str) -> list[li
         return []
     edges = [audio.offset, *((one.end + other.start) / 2 for one, other in pairwise(stretches)), audio.end]
     lengths = np.array([each.end - each.start for each in stretches])
-    is_loud = np.array([activity.below_speech_db(each) < FAINTEST_DB for each in stretches])
+    is_loud = np.array([activity.peak_db(each) > activity.speech_db - FAINTEST_DB for each in stretches])
 
     def bit(at: int) -> Bit:
         span = stretches[at]
         own = audio.crop(max(edges[at], span.start - MARGIN_S), min(edges[at + 1], span.end + MARGIN_S))
-        is_apart = at == 0 or span.start - stretches[at - 1].end >= APART_S
-        is_long = is_loud[at] and lengths[at] >= UNINTELLIGIBLE_FROM_S
-        return Bit(span, own, bool(is_apart and is_long and _is_voiced(audio.crop(span.start, span.end))))
+        gap_s = span.start - stretches[at - 1].end if at else math.inf
+        least_s = SHORTEST_WORD_S if gap_s >= FAR_APART_S else UNINTELLIGIBLE_FROM_S
+        if gap_s < APART_S or lengths[at] < least_s or not is_loud[at]:
+            return Bit(span, own, stands_alone=False)
+        # A hoarse or whispered word has no harmonics, but is as loud as the person's others.
+        is_like_speech = activity.peak_db(span) > speaking_db - LIKE_SPEECH_DB
+        return Bit(span, own, is_like_speech or _is_voiced(audio.crop(span.start, span.end)))
 
     if not words:
         spoken = [] if is_steady(speech_only(audio)) else [bit(at) for at in range(len(stretches))]
@@ -104,13 +123,15 @@ def restored(words: Sequence[Word], bits: Sequence[Bit], heard: Sequence[Sequenc
     inside = words[len(before) : len(words) - len(after)]
     heard = [own if _fits(own, bit, language) else [] for bit, own in zip(bits, heard, strict=True)]
     isolated = [own[0] for bit, own in zip(bits, heard, strict=True) if bit.stands_alone and len(own) == 1]
-    merged = _merged(inside, [word for own in heard for word in own], isolated, language)
+    unheard = [word for bit, own in zip(bits, heard, strict=True) if not own for word in inside if bit.is_under(word)]
+    again = [word for own in heard for word in own]
+    merged = _merged(_without_echoes(inside, bits), again, isolated, unheard, language)
     texts = [plain(" ".join(each.text for each in own)) for own in heard]
     for bit, own, text in zip(bits, heard, texts, strict=True):
         if not bit.stands_alone or any(map(bit.holds, merged)):
             continue
         place = sum(each.start < bit.span.start for each in merged)
-        neighbours = merged[max(0, place - 1) : place + 1]
+        neighbours = [each for each in merged[max(0, place - 1) : place + 1] if bit.adjoins(each)]
         is_part = any(PART_FROM <= _likeness(one, other, language) < 1 for one in own for other in neighbours)
         if is_part:
             continue
@@ -121,8 +142,22 @@ def restored(words: Sequence[Word], bits: Sequence[Bit], heard: Sequence[Sequenc
     return _in_order([*before, *merged, *after])
 
 
-def _merged(first: Sequence[Word], again: Sequence[Word], isolated: Sequence[Word], language: str) -> list[Word]:
-    """The first reading's words at the second's times. Those of the second that are `isolated` needed no context."""
+def _without_echoes(words: Sequence[Word], bits: Sequence[Bit]) -> list[Word]:
+    """Once it has begun to repeat a word, a recogniser may write it once more, where there is no sound."""
+    kept = list(words[:1])
+    for before, word in pairwise(words):
+        if plain(word.text) != plain(before.text) or any(bit.is_under(word) for bit in bits):
+            kept.append(word)
+    return kept
+
+
+def _merged(
+    first: Sequence[Word], again: Sequence[Word], isolated: Sequence[Word], unheard: Sequence[Word], language: str
+) -> list[Word]:
+    """The first reading's words at the second's times.
+
+    Those of the second that are `isolated` needed no context. Of the sound of the first's `unheard`, it made nothing.
+    """
     pairs = list(_aligned(first, again, language))
     matches = {new: first[old] for old, new in pairs if old is not None and new is not None}
     # Only a word that the second reading has too can be said to stand there twice.
@@ -132,7 +167,7 @@ def _merged(first: Sequence[Word], again: Sequence[Word], isolated: Sequence[Wor
         if new is None:
             assert old is not None
             twins = [again[at] for at, each in confirmed.items() if plain(each.text) == plain(first[old].text)]
-            if not twins or any(_has_room_twice(each, language) for each in twins):
+            if not twins or first[old] in unheard or any(_has_room_twice(each, language) for each in twins):
                 merged.append(first[old])
         elif old is None:
             if text := _said_again(again[new], new, confirmed, language):
@@ -149,7 +184,6 @@ def _merged(first: Sequence[Word], again: Sequence[Word], isolated: Sequence[Wor
 
 
 def _has_room_twice(word: Word, language: str) -> bool:
-    """Once it has begun to repeat a word, a recogniser may write it once too often."""
     return word.end - word.start >= 2 * USUAL_PHONE_S * len(phones_of(word.text, language))
 
 

@@ -179,7 +179,11 @@ class Whisper:
                 watched=self.watched,
             )
             written.update(zip(rows, found, strict=True))
-        return [written[row] for row in range(len(prompts))]
+        in_order = (written[row] for row in range(len(prompts)))
+        return [
+            each.without_loop() if len(each.tokens) == limit else each
+            for each, limit in zip(in_order, most, strict=True)
+        ]
 
     def _language(self, first: Tensor, seconds: float) -> str:
         if self.tuned_language in self.languages:

@@ -10,6 +10,7 @@ from torch.nn import functional
 from hearwhy.networks.parts.blocks import Attention, Block, attention_over
 
 Pair = tuple[Tensor, Tensor]  # keys and values, shaped (batch, heads, tokens, size)
+LEAST_ROUNDS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +98,18 @@ class Written:
     tokens: list[int]
     log_probabilities: list[float]
     attention: list[Tensor]
+
+    def without_loop(self) -> Written:
+        """For one that was stopped at its limit: if it was going round and round, only the first round is kept."""
+        tokens = self.tokens
+        for period in range(1, len(tokens) // LEAST_ROUNDS + 1):
+            start = len(tokens) - period
+            while start and tokens[start - 1] == tokens[start - 1 + period]:
+                start -= 1
+            if len(tokens) - start >= LEAST_ROUNDS * period:
+                kept = slice(start + period)
+                return Written(tokens[kept], self.log_probabilities[kept], self.attention[kept])
+        return self
 
 
 def write_greedily(
