@@ -13,7 +13,7 @@ from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain
 from hearwhy.recognition.recogniser import EXPECTATION_WEIGHT, Heard
 
 APART_S, FURTHEST_S, MARGIN_S = 0.07, 3.0, 0.15
-SHORTEST_S = 0.2
+SHORTEST_S = 0.15
 MOST_WORDS = 4
 MARKS = ".,!?"
 NEIGHBOURS = 2  # groups on each side

@@ -35,9 +35,10 @@ PART_FROM = 0.4  # a bit that sounds this much like the word beside it may be pa
 HEARD_FROM, SURE_FROM = 0.12, 0.6
 UNINTELLIGIBLE_FROM_S = 0.3
 APART_S = 0.12  # a shorter silence may be a stop's, within a word
-SHORTEST_WORD_S, FAR_APART_S = 0.2, 0.25
+FAR_APART_S = 0.25
 LIKE_SPEECH_DB = 6.0
 ON_SOUND_S = 0.1
+QUICKER_AGAIN = 0.75  # a word that is repeated at once takes this share of its time
 EXTRA_COST = 0.6
 FRAGMENT_PHONES = 2  # at least so many are said, and so many are missing
 
@@ -49,6 +50,7 @@ class Bit:
     span: Span
     audio: Audio
     stands_alone: bool
+    is_loud: bool = True
 
     def holds(self, word: Word) -> bool:
         return self.audio.offset <= word.start < self.audio.end
@@ -79,9 +81,9 @@ def doubtful_bits(audio: Audio, words: Sequence[Word], language: str, speaking_d
         span = stretches[at]
         own = audio.crop(max(edges[at], span.start - MARGIN_S), min(edges[at + 1], span.end + MARGIN_S))
         gap_s = span.start - stretches[at - 1].end if at else math.inf
-        least_s = SHORTEST_WORD_S if gap_s >= FAR_APART_S else UNINTELLIGIBLE_FROM_S
+        least_s = SHORTEST_S if gap_s >= FAR_APART_S else UNINTELLIGIBLE_FROM_S
         if gap_s < APART_S or lengths[at] < least_s or not is_loud[at]:
-            return Bit(span, own, stands_alone=False)
+            return Bit(span, own, stands_alone=False, is_loud=bool(is_loud[at]))
         # A hoarse or whispered word has no harmonics, but is as loud as the person's others.
         is_like_speech = activity.peak_db(span) > speaking_db - LIKE_SPEECH_DB
         return Bit(span, own, is_like_speech or _is_voiced(audio.crop(span.start, span.end)))
@@ -122,11 +124,18 @@ def restored(words: Sequence[Word], bits: Sequence[Bit], heard: Sequence[Sequenc
     after = [each for each in words if each.start >= bits[-1].audio.end]
     inside = words[len(before) : len(words) - len(after)]
     heard = [own if _fits(own, bit, language) else [] for bit, own in zip(bits, heard, strict=True)]
-    isolated = [own[0] for bit, own in zip(bits, heard, strict=True) if bit.stands_alone and len(own) == 1]
-    unheard = [word for bit, own in zip(bits, heard, strict=True) if not own for word in inside if bit.is_under(word)]
-    again = [word for own in heard for word in own]
-    merged = _merged(_without_echoes(inside, bits), again, isolated, unheard, language)
     texts = [plain(" ".join(each.text for each in own)) for own in heard]
+    # What sounds just like another bit is a word of its own, however closely it follows.
+    bits = [
+        replace(bit, stands_alone=True) if bit.is_loud and text and texts.count(text) > 1 else bit
+        for bit, text in zip(bits, texts, strict=True)
+    ]
+    isolated = [own[0] for bit, own in zip(bits, heard, strict=True) if bit.stands_alone and len(own) == 1]
+    missed = [bit for bit, own in zip(bits, heard, strict=True) if bit.is_loud and not own]
+    unheard = [word for word in inside if any(bit.is_under(word) for bit in missed)]
+    again = [word for own in heard for word in own]
+    first = _without_echoes(inside, bits) if len(inside) > len(again) else inside
+    merged = _merged(first, again, isolated, unheard, language)
     for bit, own, text in zip(bits, heard, texts, strict=True):
         if not bit.stands_alone or any(map(bit.holds, merged)):
             continue
@@ -167,7 +176,7 @@ def _merged(
         if new is None:
             assert old is not None
             twins = [again[at] for at, each in confirmed.items() if plain(each.text) == plain(first[old].text)]
-            if not twins or first[old] in unheard or any(_has_room_twice(each, language) for each in twins):
+            if not twins or first[old] in unheard or _has_room_twice(twins, language):
                 merged.append(first[old])
         elif old is None:
             if text := _said_again(again[new], new, confirmed, language):
@@ -183,8 +192,12 @@ def _merged(
     return merged
 
 
-def _has_room_twice(word: Word, language: str) -> bool:
-    return word.end - word.start >= 2 * USUAL_PHONE_S * len(phones_of(word.text, language))
+def _has_room_twice(twins: Sequence[Word], language: str) -> bool:
+    """Whether one of these, which are all one word, is long enough to be two."""
+    lengths = [each.end - each.start for each in twins]
+    usual = USUAL_PHONE_S * len(phones_of(twins[0].text, language))
+    once = max(usual, min(lengths) * QUICKER_AGAIN) if len(twins) > 1 else usual
+    return max(lengths) >= 2 * once
 
 
 def _fits(words: Sequence[Word], bit: Bit, language: str) -> bool:
