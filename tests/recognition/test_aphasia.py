@@ -1,5 +1,8 @@
 """Verbatim transcripts, the rules of naming, and discourse."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -17,8 +20,10 @@ from hearwhy.core.words import Word, plain
 from hearwhy.data.chat_words import parsed_chat, words_said
 from hearwhy.inference.answers import score_naming
 from hearwhy.inference.transcript import Tally
+from hearwhy.networks.parts.decoder import Written
 from hearwhy.recognition.naming import Attempt
-from hearwhy.recognition.verbatim import Bit, restored
+from hearwhy.recognition.restarts import possible_restarts
+from hearwhy.recognition.verbatim import Bit, doubtful_bits, restored, speaking_level
 
 STORY = """@UTF8
 @Begin
@@ -142,9 +147,61 @@ def test_the_codes_lose_no_word(tokens):
 )
 def test_a_second_hearing_restores_and_does_not_invent(again, wanted):
     silence = Audio(np.zeros(4 * RATE, dtype=np.float32), RATE)
-    bits = [Bit(Span(at, at + 0.4), silence.crop(at, at + 1), stands_alone=True) for at in (0.0, 1.0, 2.0)]
-    heard = [timed(text, at) for at, text in enumerate(again)]
-    assert " ".join(each.text for each in restored(timed("long 0.6 ago", 0), bits, heard, "en")) == wanted
+    bits = [Bit(Span(at, at + 0.4), silence.crop(at, at + 0.55), stands_alone=True) for at in (0.0, 0.55, 1.1)]
+    heard = [timed(text, 0.55 * at) for at, text in enumerate(again)]
+    assert " ".join(each.text for each in restored(timed("long 0.15 ago", 0), bits, heard, "en")) == wanted
+
+
+def in_bits(*spans, stands_alone=True):
+    silence = Audio(np.zeros(6 * RATE, dtype=np.float32), RATE)
+    return [Bit(Span(start, end), silence.crop(start, end + 0.1), stands_alone) for start, end in spans]
+
+
+def text_of(words):
+    return " ".join(each.text for each in words)
+
+
+def test_a_restart_stays_where_the_second_hearing_made_nothing_out():
+    bits = in_bits((0, 0.75), (1.8, 2.95))
+    heard = [[], timed("the spot is", 1.8)]
+    assert text_of(restored(timed("the spot 1 the spot is", 0), bits, heard, "en")) == "the spot the spot is"
+
+
+def test_a_repeat_that_lies_on_no_sound_is_dropped():
+    bits = in_bits((0, 0.5), (1, 1.5))
+    heard = [[Word("go", each.span.start, each.span.end, 0.9)] for each in bits]
+    assert text_of(restored(timed("go 0.6 go 0.05 go", 0), bits, heard, "en")) == "go go"
+
+
+def test_a_whispered_word_is_speech_only_beside_words_as_loud():
+    samples = 1e-4 * np.random.default_rng(0).standard_normal(RATE, np.float32)
+    samples[4000:10_000] *= 1 + 2000 * np.hanning(6000).astype(np.float32) ** 2
+    whisper = Audio(samples, RATE)
+    assert len(doubtful_bits(whisper, [], "en", speaking_level([spoken("left")]))) == 1
+    assert doubtful_bits(whisper, [], "en", speaking_level([])) == []
+
+
+@pytest.mark.parametrize(
+    ("tokens", "kept"),
+    [([7, 8, *[1, 2] * 9, 1], [7, 8, 1, 2]), ([3] * 12, [3]), ([7, 1, 2, 1, 2, 1, 2], [7, 1, 2, 1, 2, 1, 2])],
+)
+def test_a_runaway_loop_keeps_its_first_round(tokens, kept):
+    written = Written(tokens, [0.0] * len(tokens), []).without_loop()
+    assert written.tokens == kept and len(written.log_probabilities) == len(kept)
+
+
+@pytest.mark.parametrize(("neighbour_score", "wanted"), [(-1.0, "my mama."), (-3.0, "my mom.")])
+def test_a_doubtful_restart_takes_its_neighbours_words_only_if_they_fit_as_well(neighbour_score, wanted):
+    doubtful = [replace(each, confidence=0.4) for each in timed("my mom.", 0.5)]
+    words = [*doubtful, *timed("my mama makes lemon muffins", 2)]
+    (restart,) = possible_restarts(Audio(np.zeros(5 * RATE, dtype=np.float32), RATE), words, words)
+    scores = {"my mom": -2.0, "my mama": neighbour_score}
+    heard = SimpleNamespace(
+        words=doubtful,
+        score=lambda texts: np.array([scores.get(each, -20.0) for each in texts]),
+        expectation=lambda texts: np.zeros(len(texts)),
+    )
+    assert text_of(restart.reread(heard)) == wanted
 
 
 @needs_shared

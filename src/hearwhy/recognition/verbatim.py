@@ -75,18 +75,21 @@ def doubtful_bits(audio: Audio, words: Sequence[Word], language: str, speaking_d
         return []
     edges = [audio.offset, *((one.end + other.start) / 2 for one, other in pairwise(stretches)), audio.end]
     lengths = np.array([each.end - each.start for each in stretches])
+    gaps = [math.inf, *(other.start - one.end for one, other in pairwise(stretches)), math.inf]
     is_loud = np.array([activity.peak_db(each) > activity.speech_db - FAINTEST_DB for each in stretches])
 
     def bit(at: int) -> Bit:
         span = stretches[at]
         own = audio.crop(max(edges[at], span.start - MARGIN_S), min(edges[at + 1], span.end + MARGIN_S))
-        gap_s = span.start - stretches[at - 1].end if at else math.inf
-        least_s = SHORTEST_S if gap_s >= FAR_APART_S else UNINTELLIGIBLE_FROM_S
-        if gap_s < APART_S or lengths[at] < least_s or not is_loud[at]:
-            return Bit(span, own, stands_alone=False, is_loud=bool(is_loud[at]))
-        # A hoarse or whispered word has no harmonics, but is as loud as the person's others.
-        is_like_speech = activity.peak_db(span) > speaking_db - LIKE_SPEECH_DB
-        return Bit(span, own, is_like_speech or _is_voiced(audio.crop(span.start, span.end)))
+        is_word = is_loud[at] and lengths[at] >= SHORTEST_S and gaps[at] >= APART_S
+        if is_word and gaps[at + 1] < APART_S:  # it may begin the next word, as the /s/ of "stop" does
+            is_word = lengths[at] >= UNINTELLIGIBLE_FROM_S and _is_voiced(audio.crop(span.start, span.end))
+        elif is_word:
+            is_long = lengths[at] >= UNINTELLIGIBLE_FROM_S or gaps[at] >= FAR_APART_S
+            # A hoarse or whispered word has no harmonics, but is as loud as the person's others.
+            is_like_speech = activity.peak_db(span) > speaking_db - LIKE_SPEECH_DB
+            is_word = is_long and (is_like_speech or _is_voiced(audio.crop(span.start, span.end)))
+        return Bit(span, own, stands_alone=bool(is_word), is_loud=bool(is_loud[at]))
 
     if not words:
         spoken = [] if is_steady(speech_only(audio)) else [bit(at) for at in range(len(stretches))]
