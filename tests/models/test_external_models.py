@@ -160,3 +160,10 @@ def test_a_broken_whisper_gets_no_advice_for_another_command(name, content, tmp_
     with pytest.raises(InputError, match="damaged" if content else name) as error:
         Whisper(str(tmp_path), CPU)
     assert "--" not in str(error.value)
+
+
+def test_a_checkpoint_of_two_classes_is_scored_without_a_positive_one(corpus, tmp_path):
+    classifier(tmp_path / "theirs", AST, id2label={0: "healthy", 1: "hoarse"}, max_length=200)
+    hearwhy.score(tmp_path / "theirs", corpus, tmp_path / "scored", audit=False)
+    metrics = read_json(tmp_path / "scored" / "results.json")["metrics"]
+    assert 0 < metrics["pr_auc"]["value"] <= 1

@@ -76,7 +76,7 @@ def all_metrics(outcome: Outcome, counts: Array, truth: Array, scores: Array) ->
         "recall": mean_of_known(per_class["recall"]),
         "f1": mean_of_known(per_class["f1"]),
         "mcc": np.nan_to_num(ratio(covariance, spread)),
-        "pr_auc": pr_areas[:, positive] if classes == 2 else mean_of_known(pr_areas),
+        "pr_auc": pr_areas[:, positive] if classes == 2 and positive is not None else mean_of_known(pr_areas),
     }
     if positive is not None:
         true_negatives = total - actual[:, positive] - called[:, positive] + right[:, positive]
