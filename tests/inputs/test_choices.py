@@ -1,10 +1,12 @@
 """A sheet of speakers, and the rows and classes that a user picks."""
 
+import numpy as np
 import pandas
 import pytest
 from support import write_rows
 
 import hearwhy
+from hearwhy.core.arguments import names_in
 from hearwhy.experiment.corpora import read_corpora
 from hearwhy.experiment.options import StudyOptions
 from hearwhy.recipe.loading import load_recipe
@@ -116,3 +118,8 @@ def test_features_that_are_left_out_or_give_the_label_away_are_named():
     messages = {each.code: each.message for each in found.notices}
     assert found.features == ("dx", "jitter")
     assert "age" in messages["features-left-out"] and "dx" in messages["feature-is-label"]
+
+
+@pytest.mark.parametrize("form", [list, iter, np.array, pandas.Index, pandas.Series])
+def test_several_names_may_come_in_any_collection(form):
+    assert names_in(form(["pa", "ta,ka"])) == ["pa", "ta", "ka"]

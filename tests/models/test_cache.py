@@ -72,3 +72,10 @@ def test_an_interrupted_study_goes_on_from_what_it_finished(corpus, trained, tmp
     assert [each["prediction"] for each in said] == [each["prediction"] for each in whole]
     shutil.rmtree(cache_folder())
     assert hearwhy.predict(tmp_path / "study", corpus / "person001_0.wav")[0].prediction == "hoarse"
+
+
+def test_a_write_that_fails_leaves_nothing_behind():
+    store = filled("a")
+    (store.folder / "b.npy").mkdir()
+    assert not store.write("b", np.zeros(3))
+    assert sorted(each.name for each in store.folder.iterdir()) == ["a.npy", "b.npy"]

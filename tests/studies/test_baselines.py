@@ -42,6 +42,11 @@ def test_a_tables_rows_find_their_recordings_however_the_path_is_written():
             joined(ambiguous, keys)
 
 
+def test_a_code_with_an_underscore_is_no_feature():
+    files = [("a.wav", None), ("b.wav", None)]
+    assert joined(files, ["a.wav", "b.wav"], recording=["001_1", "002_1"]) == [(0,), (1,)]
+
+
 def test_own_features_are_compared_in_the_same_folds_and_saved(corpus, tmp_path, lean):
     frame = pandas.read_csv(corpus / "manifest.csv")[::2]
     values = (frame["label"] == "hoarse") + np.random.default_rng(0).normal(0, 0.1, 24)

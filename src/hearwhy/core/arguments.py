@@ -21,7 +21,9 @@ class Frame(Protocol):
 
 def several(given: Any, single: Any = str | os.PathLike) -> list[Any]:
     """One value of the `single` kind, or any number of them, as a list."""
-    return [given] if isinstance(given, single) else list(given or ())
+    if given is None:
+        return []
+    return [given] if isinstance(given, single) else list(given)
 
 
 def names_in(given: str | Sequence[str]) -> list[str]:

@@ -36,9 +36,10 @@ def write_private(path: Path, content: bytes) -> bool:
     with suppress(OSError):
         for folder in (path.parent.parent, path.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete_on_close=False) as file:
             file.write(content)
-        when_free(Path(file.name).replace, path)
+            file.close()  # Windows moves no open file
+            when_free(Path(file.name).replace, path)
         return True
     return False
 

@@ -142,6 +142,8 @@ def _same_start(cells: dict[str, str], recording: Recording) -> bool:
 
 
 def _value(cell: str) -> float:
+    if "_" in cell:  # `float` would read the code 001_2 as 12
+        return math.nan
     try:
         value = float(cell)  # quicker than `number`, which also reads a decimal comma
     except ValueError:
