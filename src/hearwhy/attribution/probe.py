@@ -27,7 +27,7 @@ class ProbeInput:
 
 @dataclass(frozen=True, eq=False)
 class LayerTrace:
-    """A batch's feature maps and the targets' gradients, both 0 in the padding. `columns` are the unpadded widths."""
+    """A batch's feature maps, and the targets' gradients, which are 0 beyond the unpadded widths in `columns`."""
 
     layer: FeatureMap
     activation: Tensor

@@ -32,9 +32,8 @@ def statistical_room(rate: int, random: Random, *, rt60_s: float, direct_db: flo
     early = np.zeros(len(seconds))
     early[(delays_s * rate).astype(int)] = random.normal(0.5, 1, len(delays_s)) * np.exp(-delays_s / 0.02)
     early_share = random.uniform(0.1, 0.5)
-    response = early * np.sqrt(early_share) / np.linalg.norm(early) + tail * np.sqrt(1 - early_share) / np.linalg.norm(
-        tail
-    )
+    response = early * np.sqrt(early_share) / np.linalg.norm(early)
+    response += tail * np.sqrt(1 - early_share) / np.linalg.norm(tail)
     response *= 10 ** (-direct_db / 20)
     response[0] = 1
     return response

@@ -46,7 +46,8 @@ class Activity:
 
     def trimmed(self, start: float, end: float) -> tuple[float, float]:
         """From the first sound between these seconds to the last, if there is any."""
-        first, last = (max(0, round((time - self.audio.offset) / STEP_S) - 1) for time in (start, end))
+        first = self._step(start)
+        last = self._step(end)
         sounding = first + np.flatnonzero(self.sounding[first:last])
         if not len(sounding):
             return start, end
@@ -63,8 +64,7 @@ class Activity:
         return float(np.quantile(self.levels[self.sounding], 0.9)) if self.sounding.any() else -np.inf
 
     def peak_db(self, span: Span) -> float:
-        first, last = (max(0, round((time - self.audio.offset) / STEP_S) - 1) for time in (span.start, span.end))
-        return float(self.levels[first : last + 1].max())
+        return float(self.levels[self._step(span.start) : self._step(span.end) + 1].max())
 
     def pieces(self) -> list[Span]:
         """Parted at long pauses, over which a recogniser invents words, with some of the room around each.
@@ -94,6 +94,9 @@ class Activity:
             parts.append((first, cut))
             first = cut
         return [*parts, (first, last)]
+
+    def _step(self, second: float) -> int:
+        return max(0, round((second - self.audio.offset) / STEP_S) - 1)
 
     def _second(self, step: int) -> float:
         return self.audio.offset + (float(step) + 1) * STEP_S

@@ -32,10 +32,10 @@ def main_tier(words: Sequence[Word]) -> str:
     for before, word in zip([None, *words], words, strict=False):
         own = _tokens(word.text)
         gap = word.start - before.end if before else 0
-        tokens += own
-        pauses += [next((mark for least, mark in PAUSE_MARKS.items() if gap >= least), ""), *[""] * len(own)][
-            : len(own)
-        ]
+        pause = next((mark for least, mark in PAUSE_MARKS.items() if gap >= least), "")
+        for at, token in enumerate(own):
+            tokens.append(token)
+            pauses.append(pause if at == 0 else "")
     for first, last in _repeats(tokens):
         if first < last:
             tokens[first] = f"<{tokens[first]}"
@@ -49,9 +49,9 @@ def _ends(word: Word, following: Word) -> bool:
     gap = following.start - word.end
     if word.text.endswith(("...", "-")):
         return gap >= UTTERANCE_PAUSE_S
-    return word.text.endswith((".", "?", "!")) or gap >= (
-        CLAUSE_PAUSE_S if word.text.endswith(",") else UTTERANCE_PAUSE_S
-    )
+    if word.text.endswith((".", "?", "!")):
+        return True
+    return gap >= (CLAUSE_PAUSE_S if word.text.endswith(",") else UTTERANCE_PAUSE_S)
 
 
 def _leads_into(earlier: Sequence[Word], later: Sequence[Word]) -> bool:

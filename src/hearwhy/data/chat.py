@@ -33,7 +33,7 @@ def is_chat(path: Path) -> bool:
 def read_chat(path: Path) -> Corpus:
     """Those who are studied, or else all but the clinicians. What others say meanwhile is marked as not theirs."""
     entries = list(_entries(path))
-    headers = parsed_chat("\n".join(text for _, text in entries if text.startswith("@"))).headers()[0]
+    headers = _headers(entries)
     people = {each.code: each for each in headers.participants}
     if not people:
         raise InputError(
@@ -78,7 +78,7 @@ class Turn(NamedTuple):
 def read_turns(path: Path) -> list[Turn]:
     """Timed or not."""
     entries = list(_entries(path))
-    headers = parsed_chat("\n".join(text for _, text in entries if text.startswith("@"))).headers()[0]
+    headers = _headers(entries)
     people = {each.code: each for each in headers.participants}
     turns = []
     for line, text in entries:
@@ -137,6 +137,10 @@ def _entries(path: Path) -> Iterator[tuple[int, str]]:
             joined = re.sub(r"\n\s+", " ", entry.strip())
             yield line, re.sub(r"^([^:]*:)\s*", "\\1\t", joined, count=1)  # CHAT wants a tab after the colon
         line += entry.count("\n") + 1
+
+
+def _headers(entries: Sequence[tuple[int, str]]) -> Any:
+    return parsed_chat("\n".join(text for _, text in entries if text.startswith("@"))).headers()[0]
 
 
 def _studied(people: Mapping[str, Any]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Praat's analyses of one stretch of sound, through Parselmouth. Nothing else in hearwhy calls it."""
+"""Praat's analyses of one stretch of sound, through Parselmouth. No other module analyses sound with it."""
 
 import math
 import warnings

@@ -80,7 +80,7 @@ class Measured:
 def measure_take(take: MeasureInput, *, segmenter: Segmenter = find_syllables) -> list[Measured]:
     """Times are the file's."""
     family = TASKS[take.task]
-    names = [name for name in measures_of(take.task) if not MEASURES[name].needs]
+    names = _from_sound_alone(take.task)
     if take.speech.duration < voice.SHORTEST_S:
         too_short = Measured(take.task, take.speech.offset, take.speech.end, Readings())
         too_short.readings.lack(names, voice.TOO_SHORT)
@@ -98,6 +98,11 @@ def measure_take(take: MeasureInput, *, segmenter: Segmenter = find_syllables) -
         readings.missing = {name: why for name, why in readings.missing.items() if name in measures_of(take.task)}
         readings.lack(names, voice.UNVOICED)
     return results
+
+
+def _from_sound_alone(task: str) -> list[str]:
+    """The task's measures that need no column of a manifest."""
+    return [name for name in measures_of(task) if not MEASURES[name].needs]
 
 
 def _in_file(result: Measured, splice: Splice) -> Measured:
@@ -118,7 +123,9 @@ def _voice(take: MeasureInput) -> Measured:
     speech = take.speech
     parts = [_phonation(each, take) for each in parts_of(speech)]
     readings, floors, contours = zip(*parts, strict=True)
-    whole = joined([(own, contour[1]) for own, _, contour in parts]) if parts[1:] else readings[0]
+    whole = readings[0]
+    if len(parts) > 1:
+        whole = joined([(own, contour[1]) for own, _, contour in parts])
     if TASKS[take.task] == "speech":
         add_timing(whole, speech, take.method)
         if "f0_mean_hz" not in whole.values:  # syllables are found by their voice
@@ -163,7 +170,7 @@ def _cry(take: MeasureInput) -> Measured:
     voice.add_levels(readings, Sound(speech), take.calibration_db)
     if expirations.spans:
         voice.add_pitch(readings, cry.add_cry(readings, speech, pitch, expirations))
-    readings.lack([name for name in measures_of("cry") if not MEASURES[name].needs], "no voiced cry was found")
+    readings.lack(_from_sound_alone("cry"), "no voiced cry was found")
     return Measured(
         take.task, speech.offset, speech.end, readings, expirations, pitch.floor, contour=pitch.contour(speech)
     )
@@ -244,8 +251,7 @@ def _trial(take: MeasureInput, whole: Audio, name: str, syllables: list[Span], n
     audio = whole.crop(syllables[0].start, syllables[-1].end) if syllables else whole
     splice = take.splice.within(audio.offset, audio.end)
     if not ddk.can_be_timed(syllables, splice) or audio.duration < voice.SHORTEST_S:
-        names = [name for name in measures_of("ddk") if not MEASURES[name].needs]
-        readings.lack(names, f"fewer than {ddk.FEWEST_SYLLABLES} syllables were found")
+        readings.lack(_from_sound_alone("ddk"), f"fewer than {ddk.FEWEST_SYLLABLES} syllables were found")
         return Measured(name, audio.offset, audio.end, readings, tier, note=note)
     ddk.add_ddk(readings, audio, syllables, splice, take.thresholds)
     own = splice.joined(audio)

@@ -1,7 +1,8 @@
 """Whether a stored card, which somebody may have edited, still fits its own network."""
 
+from hearwhy.core.tasks import TASKS
 from hearwhy.core.text import number
-from hearwhy.measures.catalogue import MEASURES, TASKS
+from hearwhy.measures.catalogue import MEASURES
 from hearwhy.model.card import Card
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.networks.base import Network

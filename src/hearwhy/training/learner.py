@@ -9,9 +9,11 @@ from scipy.special import softmax
 
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
-from hearwhy.model.card import Limits
+from hearwhy.model.card import Card, Limits
+from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.model import Model
 from hearwhy.model.peers import People
+from hearwhy.networks.base import Network
 from hearwhy.training.augmented_examples import AugmentedExample
 from hearwhy.training.calibration import calibrate, conformal_bound, plausible_from
 from hearwhy.training.peers import fit_peers, represented
@@ -100,6 +102,11 @@ def label_scale(outcome: Outcome, truth: Array) -> tuple[float, float]:
     if not outcome.is_number:
         return 0.0, 1.0
     return float(truth.mean()), float(truth.std()) or 1.0
+
+
+def fitted_card(outcome: Outcome, front_end: FrontEnd, network: Network, limits: Limits, truth: Array) -> Card:
+    centre, spread = label_scale(outcome, truth)
+    return Card(outcome=outcome, front_end=front_end, network=network.spec, limits=limits, centre=centre, spread=spread)
 
 
 def targets_of(outcome: Outcome, truth: Array) -> Array:

@@ -9,7 +9,6 @@ import numpy as np
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
 from hearwhy.model.cache import content_key
-from hearwhy.model.card import Card
 from hearwhy.model.features import Window
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.model import Model
@@ -17,7 +16,7 @@ from hearwhy.networks.base import Network
 from hearwhy.training.augmented_examples import AugmentedExample
 from hearwhy.training.folds import validation_rows
 from hearwhy.training.label_task import LabelledExample, LabelTask, Vary, class_balanced, embed_windows
-from hearwhy.training.learner import Fitted, Part, calibrated, label_scale, targets_of
+from hearwhy.training.learner import Fitted, Part, calibrated, fitted_card, label_scale, targets_of
 from hearwhy.training.loop import Track, train
 from hearwhy.training.novelty import fit_familiarity
 from hearwhy.training.settings import TrainingSettings
@@ -67,14 +66,7 @@ class NetworkLearner:
             self.outcome, scores, part[held], bound, trained=part, centred=not are_few
         )
         network.set_head(weight @ matrix, bias @ matrix + offset)
-        card = Card(
-            outcome=self.outcome,
-            front_end=self.front_end,
-            network=network.spec,
-            limits=limits,
-            centre=centre,
-            spread=spread,
-        )
+        card = fitted_card(self.outcome, self.front_end, network, limits, part.truth)
         return Fitted(Model(card, network, familiarity), loss, curves)
 
     def embeddings(self, model: Model, rows: Array) -> Array:

@@ -81,7 +81,9 @@ def _age_range(ages: Array, groups: Array, span: float) -> tuple[float, float]:
 
 
 def _step(age: float) -> float:
-    return 5 if age >= 20 else 2 if age >= 2 else 0.25
+    if age >= 20:
+        return 5
+    return 2 if age >= 2 else 0.25
 
 
 def _fit_trend(logits: Array, truth: Array, groups: Array, people: People, classes: tuple[Represented, ...]) -> Trend:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 
 class TrainingSettings(BaseModel, frozen=True, extra="forbid"):
-    """Training stops after `patience` epochs without a better validation score, and keeps the best epoch's weights.
+    """Training stops after `patience` epochs without a better validation score or loss, and keeps the best weights.
 
     A search (`gtso`, `tangent-search`) moves the weights whose names start with one of `searched`, or else all of
     them, and AdamW trains the rest.

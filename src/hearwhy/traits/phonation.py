@@ -15,6 +15,7 @@ COMPARED = np.linspace(-0.2, 0.8, 64)  # the part of a cycle, from its pulse
 SLIPS = (-2, 0, 2)  # pulses are found in the bass, and are this far off in the treble
 LIKENESS = (0.05, 0.995)
 NEIGHBOURS = (-2, -1, 1, 2)
+USUAL_OF_NOISE = 0.55  # the median perturbation that white noise of SD 1 gives
 
 
 def breathiness(sound: Analysis) -> float:
@@ -73,9 +74,7 @@ def with_roughness(sound: Analysis, factor: float) -> Audio:
         if factor < 1:
             changes.append((factor - 1) * (own * is_inner).clip(-0.3, 0.3))
         else:
-            spread = (
-                _usual(own[is_inner]) * math.sqrt(factor**2 - 1) / 0.55
-            )  # the median that white noise of SD 1 gives
+            spread = _usual(own[is_inner]) * math.sqrt(factor**2 - 1) / USUAL_OF_NOISE
             changes.append((spread * np.random.default_rng(seed).standard_normal(len(own))).clip(-0.3, 0.3) * is_inner)
     return resynthesised(sound, period=np.exp(changes[0]), gain=np.exp(changes[1]))
 

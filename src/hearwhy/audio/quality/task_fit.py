@@ -152,8 +152,8 @@ def _unlikeness(humps: Array) -> float:
     if len(humps) < 2:
         return 0.0
     shapes = spectral_shapes(humps)
-    runs = sliding_window_view(shapes, min(NEIGHBOURS + 1, len(shapes)), axis=0)
-    distances = np.sqrt(np.square(runs[..., 1:] - runs[..., :1]).mean(axis=1))
+    groups = sliding_window_view(shapes, min(NEIGHBOURS + 1, len(shapes)), axis=0)
+    distances = np.sqrt(np.square(groups[..., 1:] - groups[..., :1]).mean(axis=1))
     return float(np.median(distances.min(axis=1)))
 
 

@@ -7,12 +7,11 @@ import numpy as np
 
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
-from hearwhy.model.card import Card
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.model import Model
 from hearwhy.networks.pooled.network import PooledEncoder
 from hearwhy.training.augmented_examples import AugmentedExample
-from hearwhy.training.learner import Fitted, Part, calibrated, label_scale, with_augmented
+from hearwhy.training.learner import Fitted, Part, calibrated, fitted_card, with_augmented
 from hearwhy.training.novelty import fit_familiarity
 from hearwhy.training.nuisance import Nuisance, Pair
 from hearwhy.training.probes.head_search import Head, HeadSearch, pair_changes
@@ -55,15 +54,7 @@ class LinearProbe:
         network = self.network.shortened(depths)
         bias = head.fit.bias - head.mean @ weight[used]
         network.set_head(weight @ matrix, bias @ matrix + offset)
-        centre, spread = label_scale(self.outcome, part.truth)
-        card = Card(
-            outcome=self.outcome,
-            front_end=self.front_end,
-            network=network.spec,
-            limits=limits,
-            centre=centre,
-            spread=spread,
-        )
+        card = fitted_card(self.outcome, self.front_end, network, limits, part.truth)
         return Fitted(Model(card, network, familiarity), loss)
 
     def embeddings(self, model: Model, rows: Array) -> Array:

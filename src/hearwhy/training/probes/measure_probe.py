@@ -8,12 +8,11 @@ import torch
 
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
-from hearwhy.model.card import Card
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.model.model import Model
 from hearwhy.networks.base import Network
 from hearwhy.training.augmented_examples import AugmentedExample
-from hearwhy.training.learner import Fitted, Part, calibrated, label_scale, with_augmented
+from hearwhy.training.learner import Fitted, Part, calibrated, fitted_card, with_augmented
 from hearwhy.training.novelty import fit_familiarity
 from hearwhy.training.ridge import fit_ridge
 
@@ -42,15 +41,7 @@ class MeasureProbe:
         weight = fit.weights / scale
         bias = fit.bias - mean @ fit.weights / scale
         network.set_head(weight @ matrix, bias @ matrix + offset)
-        centre, spread = label_scale(self.outcome, part.truth)
-        card = Card(
-            outcome=self.outcome,
-            front_end=self.front_end,
-            network=network.spec,
-            limits=limits,
-            centre=centre,
-            spread=spread,
-        )
+        card = fitted_card(self.outcome, self.front_end, network, limits, part.truth)
         return Fitted(Model(card, network, familiarity), loss)
 
     def embeddings(self, model: Model, rows: Array) -> Array:
