@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import openpyxl
@@ -81,6 +82,14 @@ def test_a_table_that_is_the_input_is_not_replaced(tmp_path):
     out = tmp_path / "measures.csv"
     hearwhy.measure(TAKE, out, task="speech")
     refuses(out, "is an input", lambda: hearwhy.measure(out, out, overwrite=True))
+
+
+def test_the_previous_visit_is_not_replaced(tmp_path):
+    about = {"task": "speech", "person": "P1", "estimates": False, "overwrite": True}
+    first = hearwhy.assess(TAKE, tmp_path, date="2026-01-05", **about)
+    for previous in (tmp_path, tmp_path / "findings.json", first):
+        later = partial(hearwhy.assess, TAKE, tmp_path, date="2026-02-05", previous=previous, **about)
+        refuses(tmp_path / "findings.json", "is an input", later)
 
 
 def test_cleaned_sound_that_was_edited_is_not_replaced(tmp_path):

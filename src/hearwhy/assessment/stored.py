@@ -13,11 +13,15 @@ from hearwhy.results.stored import is_caution, require_valid
 from hearwhy.traits.terms import TRAIT_TERMS
 
 
+def findings_file(source: PathLike) -> Path:
+    return Path(source, "findings.json") if Path(source).is_dir() else Path(source)
+
+
 def read_assessment(source: PathLike | AssessmentFindings) -> AssessmentFindings:
     """From a folder that `assess` wrote, or its `findings.json`."""
     if isinstance(source, AssessmentFindings):
         return source
-    path = Path(source, "findings.json") if Path(source).is_dir() else Path(source)
+    path = findings_file(source)
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:

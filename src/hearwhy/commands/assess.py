@@ -9,7 +9,7 @@ from hearwhy.assessment.findings import AssessmentFindings, Recorded
 from hearwhy.assessment.own_norms import read_norms
 from hearwhy.assessment.put_back import with_put_back
 from hearwhy.assessment.selection import select_visit
-from hearwhy.assessment.stored import read_assessment
+from hearwhy.assessment.stored import findings_file, read_assessment
 from hearwhy.assessment.visit import VisitRequest, assess_visit
 from hearwhy.core.arguments import PathLike, several, takes_paths
 from hearwhy.core.errors import InputError, unknown
@@ -129,7 +129,8 @@ def assess(
     own_norms = [] if norms is None else read_norms(Path(norms))
     own_ratings = dict(map(_own_rating, several(own_rating)))
     earlier = None if previous is None else _earlier_visit(previous, own.person, own.date)
-    with optional_folder(out, "assess", FILES, overwrite=overwrite, inputs=files_read([inputs, norms])) as stage:
+    read = files_read([inputs, norms, _stored_file(previous)])
+    with optional_folder(out, "assess", FILES, overwrite=overwrite, inputs=read) as stage:
         visit = VisitRequest(
             recordings=recordings,
             person=own.person,
@@ -214,6 +215,15 @@ def _earlier_visit(
     if earlier.date >= date:
         raise InputError(f"--previous is of {earlier.date}, which is not before {date}.")
     return earlier
+
+
+def _stored_file(visit: PathLike | AssessmentFindings | None) -> Path | None:
+    """Where its findings lie, if they were written."""
+    if isinstance(visit, Assessment):
+        return findings_file(visit.folder) if visit.folder else None
+    if visit is None or isinstance(visit, AssessmentFindings):
+        return None
+    return findings_file(visit)
 
 
 def _opened(model: ModelSource, device: str) -> SavedModel:
