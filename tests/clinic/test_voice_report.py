@@ -78,6 +78,22 @@ def test_the_note_tells_the_change_since_the_same_persons_last_visit(tmp_path):
         hearwhy.assess(held(), date="2025-02-05", previous=first, **WOMAN)
 
 
+def test_the_note_tells_an_unjudged_change_from_nothing_to_compare(tmp_path):
+    about = WOMAN | {"task": "soft"}
+    first = hearwhy.assess(held(), date="2026-01-05", **about)
+    for task, told in (("soft", "no result has a known error"), ("loud", "no result can be compared")):
+        later = hearwhy.assess(
+            held(f0_hz=220), tmp_path / task, date="2026-02-05", previous=first, **about | {"task": task}
+        )
+        assert f"Since 2026-01-05: {told}" in page_of(later, "note.txt")
+
+
+def test_an_own_rating_may_have_a_measures_name(tmp_path):
+    first = hearwhy.assess(held(), date="2026-01-05", own_rating="mlu_words=3", **WOMAN)
+    later = hearwhy.assess(held(), tmp_path, date="2026-02-05", own_rating="mlu_words=5", previous=first, **WOMAN)
+    assert "clinician's mlu_words from 3 to 5" in page_of(later, "note.txt")
+
+
 def test_a_clinics_own_range_comes_first_and_only_for_whom_it_is(tmp_path):
     table = tmp_path / "ours.csv"
     table.write_text("Task;Measure;Low;High;Sex;Min age;Max age\nvowel;f0_mean_hz;200,5;250;weiblich;60;68\n")
@@ -94,6 +110,7 @@ def test_a_clinics_own_range_comes_first_and_only_for_whom_it_is(tmp_path):
         ("task,measure,low\nvowel,cpps,9", "Row 2.*cpps_db"),
         ("task,measure,low\nvowel,cpps_db,nine", "no number"),
         ("task,measure,low,high\nvowel,cpps_db,9,8", "not under"),
+        ("task,measure,low,min_age,max_age\nvowel,cpps_db,9,70,60", "over its `max_age`"),
         ("task,measure,low", "no range"),
     ],
 )

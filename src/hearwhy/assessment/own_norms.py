@@ -44,6 +44,8 @@ def _norm(cells: dict[str, str]) -> Norm:
     if low is not None and high is not None and low >= high:
         raise InputError("Its `low` is not under its `high`.")
     youngest, oldest = (parse_option(name, cells.get(name), parse_age) for name in ("min_age", "max_age"))
+    if youngest is not None and oldest is not None and youngest > oldest:
+        raise InputError("Its `min_age` is over its `max_age`.")
     return Norm(
         task=task,
         text=spelled_out(cells.get("text", "")),

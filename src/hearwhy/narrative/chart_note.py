@@ -151,7 +151,8 @@ def _change(previous: AssessmentFindings, found: AssessmentFindings) -> str:
     steady = dict.fromkeys(_title(each) for each in judged if each.change and each.change.is_within_error)
     if steady:
         parts.append(f"no change beyond its error in {', '.join(steady)}")
-    told = [each for each in series if each.name in TOLD_UNJUDGED and each.change and each.change.real is None]
+    unjudged = [each for each in series if each.change and each.change.real is None]
+    told = [each for each in unjudged if each.kind == "measure" and each.name in TOLD_UNJUDGED]
     if told:
         parts.append(f"with no known error: {', '.join(map(_changed, told))}")
     for name, now in found.own_ratings.items():
@@ -159,7 +160,9 @@ def _change(previous: AssessmentFindings, found: AssessmentFindings) -> str:
             parts.append(f"clinician's {name} from {previous.own_ratings[name]:g} to {now:g}")
     if any(each.is_earlier_method for each in series):
         parts.append("pitch and voice quality cannot be compared, since the method has changed")
-    return f"Since {previous.date}: {'; '.join(parts) or 'no result can be compared'}"
+    if not parts:
+        parts.append("no result has a known error to judge a change by" if unjudged else "no result can be compared")
+    return f"Since {previous.date}: {'; '.join(parts)}"
 
 
 def _title(series: Series) -> str:
