@@ -13,6 +13,7 @@ from hearwhy.assessment.findings import AssessmentFindings
 from hearwhy.audio.simulate import Voice, vowel
 from hearwhy.audio.simulate_tasks import Pace, ddk_train
 from hearwhy.measures.norms import Conditions, Control, built_in_norms, derive_norms, find_norm
+from hearwhy.networks.hub import Unavailable
 
 PERSON = {"sex": "m", "age": 45, "language": "en"}
 
@@ -109,6 +110,24 @@ def test_a_task_that_is_done_again_that_day_is_another_visit():
     assert len(one_visit.dates) == 1 and "<svg" not in one_visit.page
     series = next(each for each in hearwhy.progress([before, other, after]).series if each.name == "ddk_rate_per_s")
     assert [(each.visit, round(each.value)) for each in series.points] == [(1, 4), (2, 7)]
+
+
+def test_a_copy_within_one_visit_is_not_said_to_be_in_several():
+    take = ddk_train(Voice(), "pa", Pace(4, 12))[0]
+    found = hearwhy.assess([take, take], task="pa", person="P1", date="2026-01-05")
+    assert "duplicate" in codes(found) and "duplicate" not in codes(hearwhy.progress(found))
+    assert "duplicate" in codes(hearwhy.progress([found, found]))
+
+
+def test_a_reading_that_no_recogniser_heard_has_no_share_understood(monkeypatch, tmp_path):
+    def offline(*_, **__):
+        raise Unavailable("The hub cannot be reached", "")
+
+    monkeypatch.setattr("hearwhy.inference.recognisers.transcriber_for", offline)
+    row = {"file": save(tmp_path / "read.wav", phrase()), "target": "We were away a year ago", "correct": "yes"}
+    found = hearwhy.assess(write_rows(tmp_path / "takes.csv", [row]), task="speech", estimates=False)
+    assert "no-recogniser" in codes(found)
+    assert "made out" not in found.narrative.articulation and "0% understood" not in found.page
 
 
 def test_a_models_reasons_come_from_the_takes_that_agree_with_it(trained, tmp_path):

@@ -144,10 +144,14 @@ def _warnings(visits: Visits, series: Sequence[Series]) -> Iterator[Notice]:
     if lacking:
         message = f"A take of {listed(lacking)} could not be measured, and is not counted. The visit's report says why."
         yield Notice(code="not-measured", message=message)
-    sounds = [each.sound for _, found in visits for each in found.recordings if each.sound]
+    sounds = [sound for _, found in visits for sound in _distinct_sounds(found)]
     if len(set(sounds)) < len(sounds):
         message = "The same recording is in several assessments. It never counts as a repeated take."
         yield Notice(code="duplicate", message=message)
+
+
+def _distinct_sounds(found: AssessmentFindings) -> set[str]:
+    return {each.sound for each in found.recordings if each.sound}
 
 
 def _has_uncorrected(found: AssessmentFindings) -> bool:

@@ -23,7 +23,7 @@ from hearwhy.data.own_sound import OwnSound, sound_or_error
 from hearwhy.inference.discourse import with_discourse
 from hearwhy.inference.measure_requests import measuring_work_s
 from hearwhy.inference.measurement import Request, vowel_for_avqi
-from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript, cue_of
+from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript, cue_of, is_text_to_read
 from hearwhy.measures.avqi import chosen_vowel
 from hearwhy.measures.norms import Norm, built_in_norms
 from hearwhy.model.measuring import measured_from
@@ -253,6 +253,8 @@ def _overruled(transcript: Transcript, recording: Recording) -> Transcript:
     verdict = recording.correct
     if verdict is None:
         return transcript
+    if transcript.naming is None and is_text_to_read(_target(recording)):
+        return transcript  # a reading is told by the share that was understood, which only a recogniser gives
     naming = transcript.naming or Naming(target=_target(recording), correct=verdict, cue=cue_of(recording))
     changes: dict[str, object]
     if verdict:
