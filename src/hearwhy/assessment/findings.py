@@ -63,7 +63,7 @@ class Recorded(Record, frozen=True):
 def counted_answers(recordings: Sequence[Recorded]) -> list[Naming]:
     """An unfit take of a word gives way to its retake. With none it stays, or the word would drop out of the score.
 
-    A copy of a take counts once.
+    An unfit reading never counts, and a copy of a take counts once.
     """
     retaken = {each.target.casefold() for each in recordings if each.sound and not each.is_unfit}
     answers: dict[tuple[str | int, str], Naming] = {}
@@ -200,8 +200,10 @@ class TaskResults(Conditions, frozen=True):
     @property
     def is_mixed(self) -> bool:
         """Whether its takes differ more than one voice does in one visit."""
-        takes = self.results["cpps_db"].takes if "cpps_db" in self.results and self.task != "naming" else [0]
-        return not self.is_unfit and max(takes) - min(takes) > UNLIKE_TAKES_DB
+        if self.is_unfit or self.task == "naming" or "cpps_db" not in self.results:
+            return False
+        takes = self.results["cpps_db"].takes
+        return max(takes) - min(takes) > UNLIKE_TAKES_DB
 
     @property
     def is_aperiodic(self) -> bool:

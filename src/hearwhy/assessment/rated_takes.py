@@ -43,6 +43,8 @@ def rated_takes(tasks: Sequence[TaskResults], examined: Sequence[MeasuredTake], 
     found = RatedTakes()
     for name in SHORTEST_S:
         own = [each for each in tasks if each.task == name]
+        if not own:
+            continue
         fit = [each for each in own if not each.is_unfit and each.band != "narrow"]
         fitting = _sentences(fit) if name == "speech" else fit
         clips = [clip for each in fitting for row, _ in each.members if (clip := examined[row].clip)]
@@ -50,8 +52,6 @@ def rated_takes(tasks: Sequence[TaskResults], examined: Sequence[MeasuredTake], 
         if name == "speech" and sounds:
             sounds = [_joined(sounds)]
         sounds = [each for each in sounds if each.duration >= SHORTEST_S[name]]
-        if not own:
-            continue
         if age is not None and age < YOUNGEST:
             found.unrated[name] = "the models know only adults"
         elif not fit:

@@ -88,7 +88,7 @@ def rate_voice(takes: RatedTakes, sex: str, age: float | None, device: str) -> t
 
 
 def built_in_models(device: str) -> list[Model]:
-    """None while their encoder cannot be had."""
+    """Empty while their encoder cannot be had."""
     try:
         return _models(device)
     except Unavailable:

@@ -52,6 +52,7 @@ Reasons = Annotated[bool, Option(help="Find the traits of the voice that the mod
 Rater = Annotated[
     Path | None, Option(metavar="MODEL", help="A model of the intelligibility recipe, to rate what has no rating.")
 ]
+TimeLimit = Annotated[float, Option(metavar="SECONDS", help="How long after the prompt a naming answer still counts.")]
 Trials = Annotated[
     str, Option(metavar="LIST", help="The trials of a DDK take in order: pa,ta,ka,pataka.", show_default=False)
 ]
@@ -69,6 +70,3 @@ def list_refused(predictions: Iterable[Prediction]) -> None:
     for each in predictions:
         if each.status == "refused":
             print(f"Refused {each.file}: {each.reason}.", file=sys.stderr)
-
-
-TimeLimit = Annotated[float, Option(metavar="SECONDS", help="How long after the prompt a naming answer still counts.")]

@@ -79,7 +79,7 @@ def _withheld(found: Findings) -> list[Notice]:
 
 
 def _methods(found: Findings) -> str:
-    """None for results without a call, whose release had other methods."""
+    """Empty for results without a call, whose release had other methods."""
     if isinstance(found, StudyFindings) and found.call:
         return methods_paragraph(found)
     return tell_score(found).methods if isinstance(found, ScoreFindings) else ""

@@ -8,9 +8,7 @@ import numpy as np
 
 from hearwhy.core.audio import Array
 from hearwhy.evaluation.cues import Cue
-from hearwhy.evaluation.intervals import (
-    resampled_headline,
-)
+from hearwhy.evaluation.intervals import resampled_headline
 from hearwhy.evaluation.matching import Matched, matched
 from hearwhy.evaluation.restating import is_other_outcome, may_be_outcome, restates_label
 from hearwhy.evaluation.subgroups import Subgroup, subgroups, worst_first

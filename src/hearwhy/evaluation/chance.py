@@ -21,14 +21,12 @@ class ChanceTest(Record, frozen=True):
 
     @property
     def notices(self) -> list[Notice]:
-        test = f"permutation test, p = {self.p_value:.3f}"
-        why = (
-            test
-            if self.p_value >= SIGNIFICANT
-            else f"its interval reaches down to {self.level:.2f}, despite the {test}"
-        )
-        message = f"The score is not clearly better than guessing ({why})."
-        return [] if self.beaten else [Notice(code="chance", message=message)]
+        if self.beaten:
+            return []
+        why = f"permutation test, p = {self.p_value:.3f}"
+        if self.p_value < SIGNIFICANT:
+            why = f"its interval reaches down to {self.level:.2f}, despite the {why}"
+        return [Notice(code="chance", message=f"The score is not clearly better than guessing ({why}).")]
 
 
 def against_chance(splits: Splits, predicted: Array, score: Estimate) -> ChanceTest:

@@ -4,11 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from hearwhy.core.audio import Array
 from hearwhy.evaluation.cues import Cue
-from hearwhy.evaluation.intervals import (
-    Resampled,
-    estimates,
-    resampled_metrics,
-)
+from hearwhy.evaluation.intervals import Resampled, estimates, resampled_metrics
 from hearwhy.evaluation.matching import matched_auc
 from hearwhy.evaluation.protocol.repeats import Repeats
 from hearwhy.model.model import Decisions
@@ -47,13 +43,10 @@ def _figures(splits: Splits, repeats: Repeats, matched_on: Sequence[Cue]) -> dic
 def contenders(resampled: Mapping[str, Mapping[str, Resampled]]) -> list[Contender]:
     """From each one's figures, under the same resamples."""
     first = next(iter(resampled.values()))
-    return [
-        Contender(
-            name=name,
-            metrics=estimates(own),
-            difference={}
-            if own is first
-            else estimates({metric: own[metric] - first[metric] for metric in own if metric in first}),
-        )
-        for name, own in resampled.items()
-    ]
+    found = []
+    for name, own in resampled.items():
+        differences = {}
+        if own is not first:
+            differences = {metric: own[metric] - first[metric] for metric in own if metric in first}
+        found.append(Contender(name=name, metrics=estimates(own), difference=estimates(differences)))
+    return found

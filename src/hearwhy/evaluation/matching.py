@@ -7,10 +7,7 @@ import numpy as np
 
 from hearwhy.core.audio import Array
 from hearwhy.evaluation.cues import Cue
-from hearwhy.evaluation.intervals import (
-    Resampled,
-    effective_speakers,
-)
+from hearwhy.evaluation.intervals import Resampled, effective_speakers
 from hearwhy.results.anonymity import is_group
 from hearwhy.results.records import Estimate, Record, rounded
 from hearwhy.training.metrics import mean_of_known, ratio

@@ -11,11 +11,7 @@ from hearwhy.attribution.randomisation import randomised, rank_correlation
 from hearwhy.attribution.target import target_for
 from hearwhy.core.audio import Array
 from hearwhy.data.prepare import Clip
-from hearwhy.evaluation.intervals import (
-    Resampled,
-    estimates,
-    seen_bounds,
-)
+from hearwhy.evaluation.intervals import Resampled, estimates, seen_bounds
 from hearwhy.model.model import Model
 from hearwhy.results.records import Estimate, Record, rounded
 from hearwhy.training.metrics import resample_speakers

@@ -6,10 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hearwhy.core.text import spelling_key
-from hearwhy.evaluation.intervals import (
-    mean_of_speakers,
-    seen_bounds,
-)
+from hearwhy.evaluation.intervals import mean_of_speakers, seen_bounds
 from hearwhy.inference.phones import Aligned, Unit
 from hearwhy.results.anonymity import SMALLEST_GROUP
 from hearwhy.results.records import Estimate, Record

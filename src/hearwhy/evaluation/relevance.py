@@ -7,10 +7,7 @@ import numpy as np
 from hearwhy.attribution.faithfulness import Faithfulness, mean_scores
 from hearwhy.core.audio import Array
 from hearwhy.core.stft import RATE
-from hearwhy.evaluation.intervals import (
-    SHARE,
-    mean_of_speakers,
-)
+from hearwhy.evaluation.intervals import SHARE, mean_of_speakers
 from hearwhy.evaluation.phone_relevance import CorpusUnits, corpus_units
 from hearwhy.inference.explanation import Explained
 from hearwhy.model.masking import BAND_EDGES_HZ

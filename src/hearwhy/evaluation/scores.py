@@ -7,12 +7,7 @@ import numpy as np
 
 from hearwhy.core.audio import Array
 from hearwhy.core.outcome import Outcome
-from hearwhy.evaluation.intervals import (
-    Resampled,
-    effective_speakers,
-    estimates,
-    resampled_metrics,
-)
+from hearwhy.evaluation.intervals import Resampled, effective_speakers, estimates, resampled_metrics
 from hearwhy.evaluation.protocol.repeats import Repeats
 from hearwhy.model.model import Decisions
 from hearwhy.results.anonymity import is_group, neighbourhoods

@@ -5,11 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hearwhy.core.audio import Array
-from hearwhy.evaluation.intervals import (
-    Resampled,
-    effective_speakers,
-    estimates,
-)
+from hearwhy.evaluation.intervals import Resampled, effective_speakers, estimates
 from hearwhy.evaluation.network_run import NetworkRun
 from hearwhy.measures.agreement import Agreement
 from hearwhy.results.records import Estimate, Record

@@ -13,9 +13,7 @@ from hearwhy.audio.rooms import image_room, in_room
 from hearwhy.core.audio import Array, Audio
 from hearwhy.core.recording import Utterance
 from hearwhy.data.prepare import Clip
-from hearwhy.evaluation.intervals import (
-    Resampled,
-)
+from hearwhy.evaluation.intervals import Resampled
 from hearwhy.model.model import Model
 from hearwhy.results.anonymity import SMALLEST_GROUP
 from hearwhy.results.records import Estimate, Notice, Record, rounded

@@ -6,10 +6,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from hearwhy.core.audio import Array
-from hearwhy.evaluation.intervals import (
-    estimates,
-    resampled_metrics,
-)
+from hearwhy.evaluation.intervals import estimates, resampled_metrics
 from hearwhy.inference.vote import ballot, vote
 from hearwhy.results.records import Estimate, Record, rounded
 from hearwhy.training.splits import Splits

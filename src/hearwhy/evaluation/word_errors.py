@@ -11,11 +11,7 @@ from hearwhy.core.words import plain_words
 from hearwhy.evaluation.bands import shown_bands
 from hearwhy.evaluation.comparison import Contender
 from hearwhy.evaluation.cues import metadata_cues
-from hearwhy.evaluation.intervals import (
-    Resampled,
-    effective_speakers,
-    estimates,
-)
+from hearwhy.evaluation.intervals import Resampled, effective_speakers, estimates
 from hearwhy.evaluation.network_run import NetworkRun
 from hearwhy.evaluation.protocol.call import Call
 from hearwhy.evaluation.protocol.folds import FoldScheme

@@ -64,8 +64,9 @@ def word_explainer(folder: Path, device: str, named: Sequence[str], target: str 
     methods = named or usable[:1]
     if named == ["all"]:
         methods = usable
-    for name in set(methods) - set(usable):
-        raise unknown("method that a recogniser supports named", name, usable)
+    for name in methods:
+        if name not in usable:
+            raise unknown("method that a recogniser supports named", name, usable)
     if target is not None and not plain(target):
         raise InputError("--target must be a word, for a recogniser.")
     explained = partial(in_turn, partial(_word, recogniser, methods, target))

@@ -72,7 +72,7 @@ def _conditions(found: AssessmentFindings) -> str:
     if ratios := [each.snr_db for each in measured if each.snr_db is not None]:
         least = "SNR over 60 dB" if min(ratios) > 60 else f"SNR at least {min(ratios):.0f} dB"
         parts.append(least if len(ratios) == len(measured) else f"{least} where a pause showed it")
-    if any(each.note for recorded in measured for each in recorded.measurements if "left out" in each.note):
+    if any("left out" in each.note for recorded in measured for each in recorded.measurements):
         parts.append("talk was left out")
     if any(each.segmenter in ("corrected", "textgrid") for recorded in measured for each in recorded.measurements):
         parts.append("syllables were marked by the clinician")

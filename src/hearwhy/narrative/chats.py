@@ -99,7 +99,7 @@ class Endpoint:
                 break
             self.refused_settings.update(named)
             response = self._post(messages)
-        if response.status_code == 429:
+        if response.status_code == 429:  # the caller's next request then comes after the wait
             wait_s = number(response.headers.get("Retry-After", "")) or 1.0
             time.sleep(min(max(wait_s, 0.0), LONGEST_WAIT_S))
         if response.status_code != 200:

@@ -8,10 +8,9 @@ from hearwhy.results.sentences import ScoreWords
 
 
 def tell_score(findings: ScoreFindings) -> ScoreWords:
+    finding = _one_class(findings) if findings.has_one_class else tell_finding(findings, is_unheard=findings.is_unheard)
     return ScoreWords(
-        finding=_one_class(findings)
-        if findings.has_one_class
-        else tell_finding(findings, is_unheard=findings.is_unheard),
+        finding=finding,
         in_study=_in_study(findings),
         verdict=_verdict(findings),
         subgroups=tell_subgroups(findings),
@@ -37,8 +36,6 @@ def _in_study(findings: ScoreFindings) -> str:
 def _verdict(findings: ScoreFindings) -> str:
     if findings.has_one_class:
         return "With one class only, that cannot tell a good model from one that always gives this answer."
-    if findings.chance.beaten and findings.audit is None:
-        return "That is better than guessing. No shortcut audit was run, so it may not come from the voice."
     return tell_verdict(findings)
 
 

@@ -102,5 +102,10 @@ def _shown(cell: Cell) -> str:
 
 
 def _number(value: float, size: float) -> str:
-    decimals = 3 if abs(size) <= 1 else 2 if abs(size) < 10 else 1
+    if abs(size) <= 1:
+        decimals = 3
+    elif abs(size) < 10:
+        decimals = 2
+    else:
+        decimals = 1
     return f"{value:z.{decimals}f}".replace("-", "−")
