@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from support import SHARED, codes, needs_shared, phrase, read_json, read_rows, save, write_rows
+from support import SHARED, codes, needs_shared, phrase, read_json, read_rows, save, spoken, write_rows
 
 import hearwhy
 from hearwhy.assessment import voice_ratings
@@ -86,6 +86,19 @@ def test_the_note_tells_an_unjudged_change_from_nothing_to_compare(tmp_path):
             held(f0_hz=220), tmp_path / task, date="2026-02-05", previous=first, **about | {"task": task}
         )
         assert f"Since 2026-01-05: {told}" in page_of(later, "note.txt")
+
+
+def test_the_note_tells_the_change_in_naming(tmp_path):
+    def visit(date, verdicts, **options):
+        rows = [
+            {"file": save(tmp_path / f"{word}.wav", spoken(0.3, word, 0.3)), "target": word, "correct": verdict}
+            for word, verdict in zip(("house", "fork"), verdicts, strict=True)
+        ]
+        table = write_rows(tmp_path / f"{date}.csv", rows)
+        return hearwhy.assess(table, tmp_path / date, task="naming", person="P1", date=date, language="en", **options)
+
+    later = visit("2026-02-05", ("yes", "yes"), previous=visit("2026-01-05", ("yes", "no")))
+    assert "naming of the same words from 50% to 100% right" in page_of(later, "note.txt")
 
 
 def test_an_own_rating_may_have_a_measures_name(tmp_path):

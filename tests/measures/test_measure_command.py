@@ -13,6 +13,8 @@ import hearwhy
 from hearwhy.audio.simulate import Voice, vowel
 from hearwhy.audio.simulate_tasks import Pace, ddk_train
 from hearwhy.core.errors import InputError
+from hearwhy.measures.parts import joined
+from hearwhy.measures.readings import Readings
 
 
 @pytest.fixture
@@ -126,3 +128,8 @@ def test_a_very_long_recording_is_measured_in_parts_to_the_same_effect(monkeypat
     assert parted != whole and parted.keys() == whole.keys()
     for name in ("duration_s", "f0_mean_hz", "f0_sd_st", "cpps_db", "hnr_db", "level_dbfs", "speech_rate_per_s"):
         assert parted[name] == pytest.approx(whole[name], rel=0.03), name
+
+
+def test_a_value_that_every_part_withholds_still_reaches_a_model():
+    parts = [(Readings(withheld={"jitter_pct": each}), np.zeros(3)) for each in (4.0, 6.0)]
+    assert joined(parts).withheld == {"jitter_pct": 5.0}

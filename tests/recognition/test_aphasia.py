@@ -5,8 +5,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import signal
 from support import RATE, SHARED, needs_shared, read_json, read_rows, save, spoken, write_rows
 
 import hearwhy
@@ -14,6 +16,7 @@ from hearwhy.audio.decode import read_audio
 from hearwhy.audio.endpoints import speech_only
 from hearwhy.core.audio import Audio
 from hearwhy.core.disfluency import main_tier, utterances_of
+from hearwhy.core.pretrained import RECOGNISER
 from hearwhy.core.recording import Recording
 from hearwhy.core.tier import Span
 from hearwhy.core.words import Word, plain
@@ -22,8 +25,10 @@ from hearwhy.inference.answers import score_naming
 from hearwhy.inference.transcript import Tally
 from hearwhy.networks.parts.decoder import Written
 from hearwhy.recognition.naming import Attempt
+from hearwhy.recognition.naming_rules import plurals
 from hearwhy.recognition.restarts import possible_restarts
 from hearwhy.recognition.verbatim import Bit, doubtful_bits, restored, speaking_level
+from hearwhy.recognition.whisper import Whisper
 
 STORY = """@UTF8
 @Begin
@@ -152,6 +157,16 @@ def test_a_second_hearing_restores_and_does_not_invent(again, wanted):
     assert " ".join(each.text for each in restored(timed("long 0.15 ago", 0), bits, heard, "en")) == wanted
 
 
+def test_a_plural_is_formed_as_english_does():
+    assert plurals(["knife", "cherry", "key", "box", "field mouse"]) == [
+        "knives",
+        "cherries",
+        "keys",
+        "boxes",
+        "field mice",
+    ]
+
+
 def in_bits(*spans, stands_alone=True):
     silence = Audio(np.zeros(6 * RATE, dtype=np.float32), RATE)
     return [Bit(Span(start, end), silence.crop(start, end + 0.1), stands_alone) for start, end in spans]
@@ -173,21 +188,29 @@ def test_a_repeat_that_lies_on_no_sound_is_dropped():
     assert text_of(restored(timed("go 0.6 go 0.05 go", 0), bits, heard, "en")) == "go go"
 
 
-def test_a_whispered_word_is_speech_only_beside_words_as_loud():
-    samples = 1e-4 * np.random.default_rng(0).standard_normal(RATE, np.float32)
-    samples[4000:10_000] *= 1 + 2000 * np.hanning(6000).astype(np.float32) ** 2
-    whisper = Audio(samples, RATE)
-    assert len(doubtful_bits(whisper, [], "en", speaking_level([spoken("left")]))) == 1
-    assert doubtful_bits(whisper, [], "en", speaking_level([])) == []
+def test_a_whispered_word_is_speech_beside_words_as_loud_and_a_rustle_is_not():
+    rustle = 1e-4 * np.random.default_rng(0).standard_normal(RATE)
+    rustle[4000:10_000] *= 1 + 2000 * np.hanning(6000) ** 2
+    whisper = sum(signal.lfilter(*signal.iirpeak(hertz, 8, RATE), rustle) for hertz in (700, 1200, 2600))
+    level = speaking_level([spoken("left")]) - 10
+    for samples, beside, marked in ((whisper, level, 1), (whisper, speaking_level([]), 0), (rustle, level, 0)):
+        assert len(doubtful_bits(Audio(samples.astype(np.float32), RATE), [], "en", beside)) == marked
 
 
 @pytest.mark.parametrize(
-    ("tokens", "kept"),
-    [([7, 8, *[1, 2] * 9, 1], [7, 8, 1, 2]), ([3] * 12, [3]), ([7, 1, 2, 1, 2, 1, 2], [7, 1, 2, 1, 2, 1, 2])],
+    ("tokens", "loop"), [([7, 8, *[1, 2] * 9, 1], (2, 2)), ([3] * 12, (0, 1)), ([7, 1, 2, 1, 2, 1, 2], None)]
 )
-def test_a_runaway_loop_keeps_its_first_round(tokens, kept):
-    written = Written(tokens, [0.0] * len(tokens), []).without_loop()
-    assert written.tokens == kept and len(written.log_probabilities) == len(kept)
+def test_a_runaway_loop_is_found_with_its_start_and_its_round(tokens, loop):
+    assert Written(tokens, [0.0] * len(tokens), []).loop() == loop
+
+
+def test_a_runaway_loop_keeps_as_many_rounds_as_were_said():
+    word = speech_only(spoken("no"))
+    audio = word.with_samples(np.tile(word.samples, 6))
+    whisper = Whisper(RECOGNISER, torch.device("cpu"))
+    tokens = whisper.tokens(" No" + ", no" * 30)
+    kept = whisper._without_runaway(Written(tokens, [0.0] * len(tokens), []), audio, "en")
+    assert plain(whisper.tokenizer.decode(kept.tokens)).split() == ["no"] * 6
 
 
 @pytest.mark.parametrize(("neighbour_score", "wanted"), [(-1.0, "my mama."), (-3.0, "my mom.")])

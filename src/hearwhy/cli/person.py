@@ -98,7 +98,7 @@ def progress(
     out: Folder,
     error: Annotated[
         list[str] | None,
-        Option(metavar="MEASURE=SIZE:SOURCE", help="A published least real change. Repeat it for more."),
+        Option(metavar="MEASURE=SIZE:SOURCE", help="A published minimal detectable change. Repeat it for more."),
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:

@@ -104,7 +104,7 @@ def study(
     regression: Annotated[
         bool | None, Option("--regression/--classes", help="How to read a numeric label.", show_default=False)
     ] = None,
-    balance: Annotated[list[str] | None, Option(metavar="COLUMNS", help="Confounds to weight away: age,sex.")] = None,
+    balance: Annotated[list[str] | None, Option(metavar="COLUMNS", help="Confounds to balance: age,sex.")] = None,
     restates: Restates = None,
     audit: Annotated[bool, Option(help="Look for shortcuts, and run the stress tests.")] = True,
     reasons: Reasons = True,

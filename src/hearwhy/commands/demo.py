@@ -32,7 +32,9 @@ FILES = (
 
 @takes_paths("out")
 def demo(out: PathLike = "hearwhy-demo", *, device: str = "auto", overwrite: bool = False) -> Study:
-    """Simulate typical and hoarse speakers, study them, and assess one more. The hoarse are older, for the audit.
+    """Simulate typical and hoarse speakers, study them, and assess one more.
+
+    The hoarse speakers are older, so that the audit has a confound to find.
 
     Args:
         out: The folder for the simulated corpus and the results.

@@ -46,7 +46,7 @@ def evaluate(
         share_cases: Whether the endpoint may be sent the similar cases' figures.
         repeats: How often the judge scores each.
         seed: Decides the order of the blinded sheet.
-        sheet: The sheet to read, where a workbook has several that list recordings.
+        sheet: The sheet to read, where a workbook has several.
         overwrite: Whether to replace earlier results in `out`.
 
     Returns:

@@ -56,7 +56,7 @@ def predict(
 
     Example:
         >>> (said,) = hearwhy.predict("voice-severity", "sentences.wav")
-        >>> said.prediction, said.low, said.high, said.status
+        >>> said.prediction, said.interval, said.status
     """
     saved = open_any_model(model, device)
     recordings = described(read_inputs(inputs, rate=rate, channel=channel, sheet=sheet), task, sex, age)

@@ -40,7 +40,7 @@ def progress(
     Args:
         assessments: Assessments, or the folders that hold them. Each needs a person and a date.
         out: The folder for the pages and the table. Without it, nothing is written.
-        error: Published least real changes, such as `"cpps_db=1.5:Author 2020"`.
+        error: Published minimal detectable changes, such as `"cpps_db=1.5:Author 2020"`.
         overwrite: Whether to replace earlier results in `out`.
 
     Returns:

@@ -24,7 +24,7 @@ def ratings(
         sheets: One sheet for each rater. It may have blanks.
         key: The `key.csv` that was written with them.
         out: A file for the table. Without it, none is written.
-        sheet: The sheet to read, where a workbook has several that list recordings.
+        sheet: The sheet to read, where a workbook has several.
         overwrite: Whether to replace earlier results in `out`.
 
     Returns:

@@ -86,7 +86,7 @@ def study(
         sheet: The sheet to read, where a workbook has several that list recordings.
         test_sheet: The sheet to read of `test`. Without it, `sheet`.
         regression: Whether a numeric label is a number (True) or a class (False). Without it, its values decide.
-        balance: Columns to weight away in training, such as `"age,sex"`.
+        balance: Columns to balance between the classes by weighting, such as `"age,sex"`.
         restates: Columns that restate the label or are other outcomes, so that the audit does not call them shortcuts.
         audit: Whether to look for shortcuts and to run the stress tests.
         reasons: Whether to find the traits of the voice that the model listens to.
@@ -94,7 +94,8 @@ def study(
         task: The task to measure in rows that name none, such as `vowel`.
         measures: Whether to measure each recording too, for the similar cases and the ranges of `assess`.
         language: The language of the rows that name none, such as `en`.
-        encoder: A checkpoint's name or folder to use in the place of the recipe's, or `none`.
+        encoder: A checkpoint's name or folder to use in the place of the recipe's. With `none`, a speech
+            transformer has no pretrained one.
         intelligibility: A model that rates the rows that have no `intelligibility`, for a recipe of measures.
         init: A model of other speakers whose weights the training starts from. Its recipe becomes the default.
         augment: The augmentations to train with in the place of the recipe's, such as `"pitch-shift"`, or `"none"`.

@@ -40,6 +40,8 @@ def joined(parts: Sequence[tuple[Readings, Array]]) -> Readings:
             whole.add({name: np.average(values)})
         else:
             whole.add({name: np.average(values, weights=voiced)})
+    for name in {name for own, _ in parts for name in own.withheld} - set(whole.values):
+        whole.withheld[name] = float(np.mean([own.withheld[name] for own, _ in parts if name in own.withheld]))
     voiced_parts = [hertz[hertz > 0] for own, hertz in parts if "f0_mean_hz" in own.values]
     if voiced_parts:
         voice.add_pitch(whole, np.concatenate(voiced_parts))

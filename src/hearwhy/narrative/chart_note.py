@@ -1,5 +1,6 @@
 """A visit as one paragraph for the chart, in clinical terms."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
@@ -27,6 +28,7 @@ TASK_TERMS = {
     "ddk": "DDK",
 }
 
+MODEL_CAUTIONS = {"simulated": "trained on simulated voices", "chance": "not clearly better than chance in its study"}
 TOLD_UNJUDGED = ("words_per_min", "mlu_words")
 OTHER_TITLES = {"phonation_time_s": "longest phonation in the recording"}  # which may not have been a maximal try
 
@@ -70,7 +72,7 @@ def _conditions(found: AssessmentFindings) -> str:
     rates = " and ".join(f"{rate / 1000:g}" for rate in sorted({each.rate for each in measured}))
     parts = [f"{counted(len(measured), 'recording')} at {rates} kHz"]
     if ratios := [each.snr_db for each in measured if each.snr_db is not None]:
-        least = "SNR over 60 dB" if min(ratios) > 60 else f"SNR at least {min(ratios):.0f} dB"
+        least = "SNR over 60 dB" if min(ratios) > 60 else f"SNR at least {math.floor(min(ratios))} dB"
         parts.append(least if len(ratios) == len(measured) else f"{least} where a pause showed it")
     if any("left out" in each.note for recorded in measured for each in recorded.measurements):
         parts.append("talk was left out")
@@ -138,7 +140,9 @@ def _estimates(found: AssessmentFindings) -> Iterator[str]:
     if decision and decision.prediction is not None:
         said = decision.prediction if decision.classes else figure(float(decision.prediction))
         doubt = ", uncertain" if len(decision.plausible) > 1 else ""
-        yield f"Research model {decision.model_name}, for {decision.column}: {said}{doubt}"
+        cautions = [text for code, text in MODEL_CAUTIONS.items() if code in decision.cautions]
+        cautioned = f" ({'; '.join(cautions)})" if cautions else ""
+        yield f"Research model {decision.model_name}{cautioned}, for {decision.column}: {said}{doubt}"
 
 
 def _change(previous: AssessmentFindings, found: AssessmentFindings) -> str:
@@ -155,6 +159,10 @@ def _change(previous: AssessmentFindings, found: AssessmentFindings) -> str:
     told = [each for each in unjudged if each.kind == "measure" and each.name in TOLD_UNJUDGED]
     if told:
         parts.append(f"with no known error: {', '.join(map(_changed, told))}")
+    for each in series:
+        if each.kind == "naming" and each.name == "right" and len(each.points) == 2:
+            before, after = (point.value for point in each.points)
+            parts.append(f"naming of the same words from {before:.0f}% to {after:.0f}% right")
     for name, now in found.own_ratings.items():
         if previous.own_ratings.get(name, now) != now:
             parts.append(f"clinician's {name} from {previous.own_ratings[name]:g} to {now:g}")

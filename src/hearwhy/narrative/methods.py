@@ -25,46 +25,52 @@ def methods_paragraph(findings: StudyFindings) -> str:
         tell_choices(findings.call),
     ]
     if made.settings["network"].get("source") != "table":
-        parts.append("Each recording was resampled to 16 kHz and cut from its first speech sound to its last.")
+        parts.append("Each recording was resampled to 16 kHz and trimmed of leading and trailing silence.")
     if made.measures:
         measures = joined(MEASURES[name].name_in_text for name in made.measures)
         tasks = "tasks" if len(made.tasks) > 1 else "task"
-        parts.append(f"The model read {measures}, measured as for the {tasks} {joined(made.tasks)}.")
+        parts.append(f"The input features were {measures}, from the {tasks} {joined(made.tasks)}.")
     parts.append(_network(made, "regression" if is_number else "classifier with equally weighted classes"))
     if made.combined_tasks:
         parts.append(
             f"A recording here is one person's tasks on one occasion ({joined(made.combined_tasks)}): each task's "
-            "inputs were averaged over its takes, and set side by side for one decision."
+            "inputs were averaged over its repetitions, and concatenated for one decision."
         )
     if made.started_from:
-        parts.append(f"It started from the weights of another model ({made.started_from}), under a new head.")
+        parts.append(f"The weights were initialised from another model ({made.started_from}), with a new output layer.")
     augmentations = made.settings["augmentation"]["changes"]
     if augmentations:
         parts.append(f"Training recordings were augmented ({joined(augmentations)}).")
     if made.encoders and not findings.learning and made.settings["augmentation"]["pairs"]:
-        parts.append("The head was penalised for its response to simulated rooms, noise, microphones and coding.")
+        parts.append("A consistency penalty was applied for simulated reverberation, noise, microphones and codecs.")
     if findings.balance:
         parts.append(f"Training used overlap weights for {joined(findings.balance.columns)}.")
     if findings.protocol.split and findings.test:
-        parts.append(f"The rows that the column “{findings.protocol.split}” holds out were set aside first.")
+        parts.append(f"The recordings that the column “{findings.protocol.split}” holds out were set aside first.")
     parts.append(f"Scores are out of fold, from {findings.protocol.told(made.folds, made.seed)}.")
     if findings.repeats:
         averaged = "Each recording's predictions" if findings.repeats.averages_decisions else "The scores"
-        parts.append(f"{averaged} were averaged over the draws, and each resample took one draw's predictions.")
+        parts.append(
+            f"{averaged} were averaged over the repetitions, and each resample took one repetition's predictions."
+        )
     doubt = "conformal prediction intervals" if is_number else "calibration (Platt scaling)"
     if findings.learning:
         parts.append(_training(made.settings["training"], doubt, is_number=is_number))
     else:
-        chosen = "number of layers, the penalty" if made.encoders and not findings.is_quick else "penalty"
+        chosen = "regularisation strength"
+        if made.encoders and not findings.is_quick:
+            chosen = f"number of layers, the {chosen}"
         parts.append(
             f"The {chosen} and the {doubt} were fitted by nested leave-one-speaker-out cross-validation within each "
             "training fold."
         )
     if findings.dev:
-        parts.append(f"A model of the train rows alone was scored on the {findings.dev.recordings} dev rows.")
+        parts.append(
+            f"A model of the training set alone was scored on the {findings.dev.recordings} development recordings."
+        )
     if findings.test:
         parts.append(
-            "A last model, fitted to all these recordings in the same way, was scored once on a test set of "
+            "A final model, fitted to all these recordings in the same way, was scored once on a test set of "
             f"{counted(findings.test.recordings, 'recording')} of {counted(findings.test.speakers, 'speaker')}."
         )
     parts.append(tell_intervals(findings))
@@ -72,8 +78,9 @@ def methods_paragraph(findings: StudyFindings) -> str:
         parts.append("The study was run in its quick form, with no audit for confounds.")
     if findings.reasons and findings.reasons_method:
         parts.append(
-            f"Traits were measured in {findings.reasons_method.measured} recordings, and edited by the groups' "
-            f"difference in {findings.reasons_method.edited}, which the model of their own fold then scored."
+            f"Voice traits were measured in {findings.reasons_method.measured} recordings. Of those, "
+            f"{findings.reasons_method.edited} were resynthesised with each trait shifted by the difference between "
+            "the groups, and scored again out of fold."
         )
     device = "CPU" if made.device == "cpu" else "GPU"
     parts.append(f"Software: {tell_software(made.versions)}, on the {device}.")
@@ -86,7 +93,7 @@ def tell_choices(call: Call | None) -> str:
     parts = []
     if options.get("where"):
         columns = dict.fromkeys(re.split("[<>=!]", text)[0].strip() for text in options["where"])
-        parts.append(f"Rows were picked by {joined(columns)}.")
+        parts.append(f"Recordings were selected by {joined(columns)}.")
     for text in options.get("merge", ()):
         new, _, members = text.partition("=")
         parts.append(f"The class “{new}” was made of {members.replace(',', ', ')}.")
@@ -98,7 +105,8 @@ def tell_choices(call: Call | None) -> str:
 def tell_intervals(findings: AuditedScores) -> str:
     return (
         f"Intervals are 95% percentile bootstrap intervals from {RESAMPLES:,} resamples of speakers, each with one "
-        "worst-case speaker for the low end and one best-case speaker for the high end. The test against "
+        "worst-case speaker for the low end and one best-case speaker for the high end, so that a small sample "
+        "without errors does not get an interval of zero width. The test against "
         f"chance used {findings.chance.permutations} permutations among speakers (p = {findings.chance.p_value:.3f})."
     )
 
@@ -116,7 +124,11 @@ def _training(training: Mapping[str, Any], doubt: str, *, is_number: bool) -> st
         f"for up to {training['epochs']} epochs, in batches of {training['batch']}, at a learning rate of "
         f"{training['learning_rate']:g} on a {training['schedule']} schedule. About {training['validation_share']:.0%} "
         f"of each training fold's speakers were held out; they chose the epoch by {chosen_by} and fitted the {doubt}."
-        + (f" Where they had under {few} recordings, the last epoch and its own decisions were kept." if few else "")
+        + (
+            f" Where they had under {few} recordings, the last epoch was kept, with its decision threshold."
+            if few
+            else ""
+        )
     )
 
 

@@ -104,7 +104,7 @@ class NetworkConfig(BaseModel, frozen=True, extra="forbid"):
         return self._describe_reading("sound", wording)
 
     def _describe_reading(self, source: str, wording: MethodsWording) -> str:
-        return f"Its {source}, {wording.heard}, went to a network of the kind “{self.kind}”."
+        return f"The sound's {source}, {wording.heard}, went to a network of the kind “{self.kind}”."
 
 
 class EncoderConfig(BaseModel, frozen=True, extra="forbid"):

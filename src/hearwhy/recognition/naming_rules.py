@@ -31,6 +31,14 @@ FUNCTION_WORDS = LINKS | frozenset("i you your we they he she it it's is are has
 MODIFIERS = frozenset(
     "big little small large old new nice red blue green yellow black white brown wooden metal plastic a an the".split()
 )
+IRREGULAR_PLURALS = dict(
+    pair.split(":")
+    for pair in (
+        "cactus:cacti calf:calves child:children elf:elves fireman:firemen foot:feet goose:geese half:halves "
+        "hoof:hooves knife:knives leaf:leaves loaf:loaves man:men mouse:mice ox:oxen scarf:scarves shelf:shelves "
+        "snowman:snowmen thief:thieves tooth:teeth wife:wives wolf:wolves woman:women"
+    ).split()
+)
 
 
 @dataclass(frozen=True)
@@ -72,7 +80,16 @@ class Response:
 
 def plurals(names: Sequence[str]) -> list[str]:
     """The tests do not count a change of number as an error."""
-    return [f"{each}es" if each.endswith(("s", "x", "ch", "sh")) else f"{each}s" for each in names]
+    return [_plural(each) for each in names]
+
+
+def _plural(name: str) -> str:
+    *before, noun = name.lower().split() or [""]
+    if noun in IRREGULAR_PLURALS:
+        return " ".join([*before, IRREGULAR_PLURALS[noun]])
+    if re.search("[^aeiou]y$", noun):
+        return f"{name[:-1]}ies"
+    return f"{name}es" if noun.endswith(("s", "x", "z", "ch", "sh")) else f"{name}s"
 
 
 def with_article(name: str) -> str:

@@ -10,6 +10,7 @@ from hearwhy.align.espeak import UnknownLanguage, say
 from hearwhy.core.words import plain_words
 
 Phones = tuple[str, ...]
+VOWELS = frozenset("aeiouyæøœɐɑɒɔəɘɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻ")  # noqa: RUF001
 
 
 @lru_cache(maxsize=65_536)
@@ -19,6 +20,10 @@ def phones_of(text: str, language: str) -> Phones:
         return tuple(phone.label for word in plain_words(text) for phone in say(word, language).phones)
     except UnknownLanguage:
         return tuple("".join(plain_words(text)))
+
+
+def syllables_of(text: str, language: str) -> int:
+    return sum(phone[0] in VOWELS for phone in phones_of(text, language) if phone)
 
 
 class SoundMatch(NamedTuple):

@@ -21,6 +21,7 @@ from hearwhy.audio.voice_activity import Activity
 from hearwhy.core.audio import Array, Audio
 from hearwhy.core.tier import Span
 from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain
+from hearwhy.measures.envelope import Envelope
 from hearwhy.recognition.sounds import phones_of
 
 SHORTEST_S = 0.15
@@ -37,6 +38,7 @@ UNINTELLIGIBLE_FROM_S = 0.3
 APART_S = 0.12  # a shorter silence may be a stop's, within a word
 FAR_APART_S = 0.25
 LIKE_SPEECH_DB = 6.0
+PERIODIC_FROM = 0.5
 ON_SOUND_S = 0.1
 QUICKER_AGAIN = 0.75  # a word that is repeated at once takes this share of its time
 EXTRA_COST = 0.6
@@ -81,35 +83,46 @@ def doubtful_bits(audio: Audio, words: Sequence[Word], language: str, speaking_d
     def bit(at: int) -> Bit:
         span = stretches[at]
         own = audio.crop(max(edges[at], span.start - MARGIN_S), min(edges[at + 1], span.end + MARGIN_S))
+        sound = audio.crop(span.start, span.end)
         is_word = is_loud[at] and lengths[at] >= SHORTEST_S and gaps[at] >= APART_S
         if is_word and gaps[at + 1] < APART_S:  # it may begin the next word, as the /s/ of "stop" does
-            is_word = lengths[at] >= UNINTELLIGIBLE_FROM_S and _is_voiced(audio.crop(span.start, span.end))
+            is_word = lengths[at] >= UNINTELLIGIBLE_FROM_S and _is_voiced(sound)
         elif is_word:
             is_long = lengths[at] >= UNINTELLIGIBLE_FROM_S or gaps[at] >= FAR_APART_S
-            # A hoarse or whispered word has no harmonics, but is as loud as the person's others.
-            is_like_speech = activity.peak_db(span) > speaking_db - LIKE_SPEECH_DB
-            is_word = is_long and (is_like_speech or _is_voiced(audio.crop(span.start, span.end)))
+            is_as_loud = activity.peak_db(span) > speaking_db - LIKE_SPEECH_DB
+            is_word = is_long and (_is_voiced(sound) or (is_as_loud and _is_like_speech(sound)))
         return Bit(span, own, stands_alone=bool(is_word), is_loud=bool(is_loud[at]))
 
     if not words:
         spoken = [] if is_steady(speech_only(audio)) else [bit(at) for at in range(len(stretches))]
         return [[each] for each in spoken if each.stands_alone]
-    phones = np.zeros(len(stretches))
-    for word in words:
-        phones[np.searchsorted(edges[1:-1], word.start, "right")] += len(phones_of(word.text, language))
+    places = np.searchsorted(edges[1:-1], [word.start for word in words], "right")
+    phones = np.bincount(places, [len(phones_of(word.text, language)) for word in words], len(stretches))
     is_doubtful = is_loud & (lengths >= SHORTEST_S)
     if audio.duration > BRIEF_S:
-        is_doubtful &= _is_too_long(lengths, phones)
+        repeats = [at for at in range(1, len(words)) if plain(words[at].text) == plain(words[at - 1].text)]
+        has_repeat = np.isin(np.arange(len(stretches)), places[repeats])  # a recogniser loses count of them
+        is_doubtful &= _is_too_long(lengths, phones) | has_repeat
     elif is_doubtful.sum() < 2:
         return []
     is_wanted = np.convolve(is_doubtful, np.ones(3))[1:-1] > 0
     runs = groupby(range(len(stretches)), is_wanted.__getitem__)
-    return [list(map(bit, places)) for wanted, places in runs if wanted]
+    return [list(map(bit, run)) for wanted, run in runs if wanted]
 
 
 def _is_voiced(audio: Audio) -> bool:
     spectra = frame_spectra(audio, round(voice_marks.FRAME_S * audio.rate))
     return voice_marks.has_harmonics(*voice_marks.in_band(*spectra))
+
+
+def _is_like_speech(audio: Audio) -> bool:
+    """A hoarse or whispered word lacks clear harmonics. It has formants or a trace of a period, as a knock has not."""
+    spectra, hertz = voice_marks.in_band(*frame_spectra(audio, round(voice_marks.FRAME_S * audio.rate)))
+    power = spectra.sum(axis=1)
+    if voice_marks.has_formants(voice_marks.formant_outline(spectra[power >= np.median(power)], hertz)):
+        return True
+    envelope = Envelope.of(audio)
+    return envelope.periodicity(int(envelope.levels.argmax())) >= PERIODIC_FROM
 
 
 def _is_too_long(lengths: Array, phones: Array) -> Array:

@@ -21,6 +21,8 @@ from hearwhy.core.errors import InputError, unknown
 from hearwhy.core.stft import BINS, FLOOR_DB, HOP, RATE
 from hearwhy.core.words import UNINTELLIGIBLE, Word, plain
 from hearwhy.data.languages import language_code
+from hearwhy.measures.envelope import Envelope
+from hearwhy.measures.syllables import count_nuclei
 from hearwhy.model.batching import collate
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.networks.checkpoints import public_name, reading
@@ -30,6 +32,7 @@ from hearwhy.networks.whole_whisper import LEAD_FRAMES, load_whole_whisper
 from hearwhy.networks.word_score import WordScore
 from hearwhy.recognition import whisper_files
 from hearwhy.recognition.recogniser import Heard, Piece
+from hearwhy.recognition.sounds import syllables_of
 
 LEAD_S = LEAD_FRAMES * HOP / RATE
 TOKENS_PER_S = 14
@@ -99,6 +102,9 @@ class Whisper:
         most = [FEWEST_TOKENS + round(TOKENS_PER_S * each.audio.duration) for each in pieces]
         prompts = [[*self._example(*each), *self.prompt(each[1])] for each in zip(pieces, languages, strict=True)]
         written = self._written(memory, prompts, most)
+        for row, piece in enumerate(pieces):
+            if len(written[row].tokens) == most[row]:
+                written[row] = self._without_runaway(written[row], piece.audio, languages[row])
         silences = first[:, self._token("nospeech", "nocaptions")].exp().tolist()
         return [
             _WhisperHeard(
@@ -179,11 +185,20 @@ class Whisper:
                 watched=self.watched,
             )
             written.update(zip(rows, found, strict=True))
-        in_order = (written[row] for row in range(len(prompts)))
-        return [
-            each.without_loop() if len(each.tokens) == limit else each
-            for each, limit in zip(in_order, most, strict=True)
-        ]
+        return [written[row] for row in range(len(prompts))]
+
+    def _without_runaway(self, written: Written, audio: Audio, language: str) -> Written:
+        """Of a loop in unbroken speech, as many rounds as it has syllables for. Else one: it is heard again."""
+        loop = written.loop()
+        if loop is None:
+            return written
+        start, period = loop
+        texts = (self.tokenizer.decode(own) for own in (written.tokens[:start], written.tokens[start : start + period]))
+        before, each_round = (syllables_of(text, language) for text in texts)
+        rounds = 1
+        if each_round and len(Activity.of(audio).stretches()) == 1:
+            rounds = max(1, round((count_nuclei(Envelope.of(audio)) - before) / each_round))
+        return written.first(start + rounds * period)
 
     def _language(self, first: Tensor, seconds: float) -> str:
         if self.tuned_language in self.languages:

@@ -72,7 +72,7 @@ def _sexes(groups: Array, sexes: Array) -> tuple[str, ...]:
 def _age_range(ages: Array, groups: Array, span: float) -> tuple[float, float]:
     """One outlier does not stretch it, and it is rounded outwards, so that it gives nobody's age away."""
     by_speaker = np.sort(ages[np.unique(groups, return_index=True)[1]])
-    inner = min(FEWEST_SPEAKERS, len(by_speaker)) - 1
+    inner = min(FEWEST_SPEAKERS, math.ceil(len(by_speaker) / 2)) - 1  # or the ends of a small class would cross
     youngest = max(ages.min(), by_speaker[inner] - AGE_REACH * span)
     oldest = min(ages.max(), by_speaker[-1 - inner] + AGE_REACH * span)
     low = math.floor(youngest / _step(youngest)) * _step(youngest)

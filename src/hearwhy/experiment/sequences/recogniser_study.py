@@ -100,9 +100,10 @@ def short_enough(cohort: Cohort, column: str) -> Cohort:
     ]
     if not any(short):
         raise InputError(
-            f"Every recording lasts over {LONGEST_S:.0f} s. Give their sentences as rows with `start` and `end`."
+            f"Every recording lasts over {LONGEST_S:.0f} s, or has too long a transcript. Give their sentences as rows "
+            "with `start` and `end`."
         )
-    fault = ("too-long", f"it lasts over {LONGEST_S:.0f} s; give its sentences as spans")
+    fault = ("too-long", f"it lasts over {LONGEST_S:.0f} s, or its transcript is too long; give its sentences as spans")
     corpus = cohort.corpus.without(None if is_short else fault for is_short in short)
     clips = [clip for clip, is_short in zip(cohort.clips, short, strict=True) if is_short]
     return replace(cohort, corpus=corpus, clips=clips)

@@ -36,4 +36,4 @@ class CnnConfig(NetworkConfig, frozen=True):
         return CnnSpec(**dict(self), outputs=outputs).build()
 
     def describe(self, wording: MethodsWording) -> str:
-        return self._describe_reading("mel view", wording)
+        return self._describe_reading("mel spectrogram", wording)

@@ -43,5 +43,5 @@ class FeaturesConfig(NetworkConfig, frozen=True):
     def describe(self, wording: MethodsWording) -> str:
         features = "Its features, from a table,"
         if self.source == "egemaps":
-            features = "It was brought to one level. openSMILE's 88 eGeMAPS v02 functionals"
-        return f"{features} were standardised, had their tails drawn in by asinh, and went to a ridge {wording.head}."
+            features = "The sound was normalised in level. openSMILE's 88 eGeMAPS v02 functionals"
+        return f"{features} were standardised and asinh-transformed, as the input of a ridge {wording.head}."

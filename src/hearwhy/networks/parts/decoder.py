@@ -99,17 +99,19 @@ class Written:
     log_probabilities: list[float]
     attention: list[Tensor]
 
-    def without_loop(self) -> Written:
-        """For one that was stopped at its limit: if it was going round and round, only the first round is kept."""
+    def loop(self) -> tuple[int, int] | None:
+        """If it ends by going round and round: how many tokens come before that, and how many make one round."""
         tokens = self.tokens
         for period in range(1, len(tokens) // LEAST_ROUNDS + 1):
             start = len(tokens) - period
             while start and tokens[start - 1] == tokens[start - 1 + period]:
                 start -= 1
             if len(tokens) - start >= LEAST_ROUNDS * period:
-                kept = slice(start + period)
-                return Written(tokens[kept], self.log_probabilities[kept], self.attention[kept])
-        return self
+                return start, period
+        return None
+
+    def first(self, count: int) -> Written:
+        return Written(self.tokens[:count], self.log_probabilities[:count], self.attention[:count])
 
 
 def write_greedily(

@@ -57,6 +57,6 @@ class PooledConfig(NetworkConfig, frozen=True):
     def describe(self, wording: MethodsWording) -> str:
         noun, verb = ("encoders", "were") if len(wording.depths) > 1 else ("encoder", "was")
         return (
-            f"It was {wording.heard}. The frozen {noun} {wording.encoders_with_layers} {verb} run without padding, "
-            f"and the mean and SD of each layer over time were the input of a ridge {wording.head}."
+            f"The sound was {wording.heard}. The frozen {noun} {wording.encoders_with_layers} {verb} run without "
+            f"padding, and the mean and SD of each layer over time were the input of a ridge {wording.head}."
         )

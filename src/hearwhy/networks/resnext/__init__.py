@@ -36,4 +36,4 @@ class ResNextConfig(NetworkConfig, frozen=True):
         return ResNextSpec(**dict(self), outputs=outputs).build()
 
     def describe(self, wording: MethodsWording) -> str:
-        return self._describe_reading("mel view", wording)
+        return self._describe_reading("mel spectrogram", wording)
