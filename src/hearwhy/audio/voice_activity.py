@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -62,6 +63,12 @@ class Activity:
     @cached_property
     def speech_db(self) -> float:
         return float(np.quantile(self.levels[self.sounding], 0.9)) if self.sounding.any() else -np.inf
+
+    @property
+    def is_unbroken(self) -> bool:
+        """Whether no silence in it is longer than one within a word."""
+        stretches = self.stretches()
+        return all(other.start - one.end < WITHIN_WORD_S for one, other in pairwise(stretches))
 
     def peak_db(self, span: Span) -> float:
         return float(self.levels[self._step(span.start) : self._step(span.end) + 1].max())

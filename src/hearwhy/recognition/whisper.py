@@ -193,11 +193,13 @@ class Whisper:
         if loop is None:
             return written
         start, period = loop
-        texts = (self.tokenizer.decode(own) for own in (written.tokens[:start], written.tokens[start : start + period]))
-        before, each_round = (syllables_of(text, language) for text in texts)
-        rounds = 1
-        if each_round and len(Activity.of(audio).stretches()) == 1:
-            rounds = max(1, round((count_nuclei(Envelope.of(audio)) - before) / each_round))
+        before = plain(self.tokenizer.decode(written.tokens[:start]))
+        each_round = plain(self.tokenizer.decode(written.tokens[start : start + period]))
+        rounds = 0 if before.endswith(each_round) else 1
+        syllables = syllables_of(each_round, language)
+        if syllables and Activity.of(audio).is_unbroken:
+            spare = count_nuclei(Envelope.of(audio)) - syllables_of(before, language)
+            rounds = max(rounds, round(spare / syllables))
         return written.first(start + rounds * period)
 
     def _language(self, first: Tensor, seconds: float) -> str:
