@@ -43,6 +43,7 @@ def model():
 COMMANDS = {
     "study": lambda given: ("study", given, "--out", scratch()),
     "predict": lambda given: ("predict", model(), given, "--out", scratch() / "out.csv"),
+    "explain": lambda given: ("explain", model(), given, "--out", scratch()),
     "measure": lambda given: ("measure", given, "--task", "speech", "--out", scratch() / "out.csv"),
     "transcribe": lambda given: (
         "transcribe",
@@ -57,8 +58,11 @@ INPUTS = {"recordings": (corpus, (1200, 12_000)), "minutes": (talk, (12, 120))}
 
 header("Command", "Input", "Wall (s)", "CPU (s)", "Peak (MB)")
 for command in [each for each in COMMANDS if each in sys.argv] or COMMANDS:
-    for unit in [each for each in INPUTS if each in sys.argv] or list(INPUTS)[: 1 if command == "study" else 2]:
+    usual = {"study": ["recordings"], "explain": ["minutes"]}.get(command, list(INPUTS))
+    for unit in [each for each in INPUTS if each in sys.argv] or usual:
         make, sizes = INPUTS[unit]
+        if command == "explain":  # it is for one person's recordings
+            sizes = (1, 10)
         for size in sizes:
             cost = timed(HEARWHY, *COMMANDS[command](make(size)), env=os.environ | {"HEARWHY_CACHE": str(scratch())})
             row(f"`{command}`", f"{size:,} {unit}", *(f"{each:.0f}" for each in vars(cost).values()))

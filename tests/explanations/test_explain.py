@@ -109,10 +109,14 @@ def test_bands_above_nyquist_get_no_relevance(run, cue_study, tmp_path):
         assert grid.getTier("region 1").entries[0].start == each["regions"][0]["start"]
 
 
-def test_a_cue_is_found_late_in_a_long_recording(cue_study):
+def test_a_cue_is_found_late_in_a_long_recording_whose_progress_is_shown(cue_study, monkeypatch, capsys):
+    monkeypatch.setattr("hearwhy.results.progress_bar.QUIET_FOR_S", 0)
+    monkeypatch.setattr("hearwhy.results.progress_bar.LONG_WINDOWS", 2)
     parts = [*(phrase(n).samples for n in range(901, 922)), CUED.samples]
     (found,) = hearwhy.explain(cue_study, np.concatenate(parts), rate=RATE, target="hoarse").explanations
     assert found.regions[0].start < sum(map(len, parts[:-1])) / RATE + 0.475 < found.regions[0].end
+    errors = capsys.readouterr().err
+    assert "Mapping" in errors and "Testing a map" in errors
 
 
 def test_an_unsupported_method_lists_those_that_are(run, cue_study, tmp_path):

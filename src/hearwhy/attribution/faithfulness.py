@@ -16,6 +16,7 @@ from hearwhy.core.audio import Array
 from hearwhy.core.view import View, Views
 from hearwhy.model.batching import window_shares
 from hearwhy.model.masking import Cells, removed
+from hearwhy.results.progress_bar import tracked_windows
 
 CELL_S = 0.05
 FRACTIONS = np.array([0.02, 0.05, 0.1, 0.2, 0.35, 0.55, 0.8])
@@ -164,7 +165,8 @@ class FaithfulnessTest:
         parts = np.split(masks.astype(np.float32), window_ends[:-1], axis=2)
         shares = window_shares(self.windows)
         outputs = []
-        for views, view, share, grid, part in zip(self.windows, self.views, shares, self.grids, parts, strict=True):
+        each_window = list(zip(self.windows, self.views, shares, self.grids, parts, strict=True))
+        for views, view, share, grid, part in tracked_windows(each_window, "Testing a map", len(each_window)):
             versions = (removed(view, grid.spread(mask)) for mask in part)
             outputs.append(share * self.probe.outputs(views, versions))
         return self.target.score(torch.stack(outputs).sum(dim=0)).cpu().numpy().astype(float)

@@ -19,6 +19,7 @@ from hearwhy.core.view import Axis, Views
 from hearwhy.model.batching import spread_for, window_shares
 from hearwhy.networks.base import Network, Offer
 from hearwhy.parallel.workers import in_turn
+from hearwhy.results.progress_bar import tracked_windows
 
 Explain = Callable[[Probe, Sequence[ProbeInput]], Iterable[Map]]
 SHAPLEY = "shapley"  # explains the measures, so it gives no map
@@ -121,7 +122,8 @@ def attribute(
     each_cases = [_cases(probe, windows, target) for windows, target in zip(recordings, targets, strict=True)]
     cases = [case for own, _ in each_cases for case in own]
     maps: dict[tuple[ProbeInput, str], Map] = {}
-    for group in probe.groups(cases) if cases else ():
+    groups = list(probe.groups(cases)) if cases else []
+    for group in tracked_windows(groups, "Mapping", max(map(len, recordings), default=0)):
         batch = [cases[index] for index in group]
         for name in methods:
             for case, found in zip(batch, METHODS[name].explain(probe, batch), strict=True):
