@@ -12,7 +12,7 @@ from common import DATA, HEARWHY, header, manifest, row, scratch, timed, write_m
 import hearwhy
 from hearwhy.audio.decode import read_audio
 
-REPEATS, VISITS = 3, 7
+REPEATS, VISITS = 5, 7
 
 
 def study_s(out, *options):

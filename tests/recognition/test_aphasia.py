@@ -228,6 +228,12 @@ def test_a_doubtful_restart_takes_its_neighbours_words_only_if_they_fit_as_well(
 
 
 @needs_shared
+def test_a_machines_noise_yields_no_fillers():
+    noise = read_audio(SHARED / "noise" / "washing_machine.flac", rate=RATE)
+    assert [each.text for each in hearwhy.transcribe([noise.crop(5, 9), noise.crop(15, 19)])] == ["", ""]
+
+
+@needs_shared
 @pytest.mark.parametrize("take", [20, 33])
 def test_real_words_keep_their_repeats(take):
     rows = read_rows(SHARED / "commands" / "manifest.csv")

@@ -19,7 +19,7 @@ from hearwhy.audio.voice_activity import Activity
 from hearwhy.core.audio import Array, Audio
 from hearwhy.core.errors import InputError, unknown
 from hearwhy.core.stft import BINS, FLOOR_DB, HOP, RATE
-from hearwhy.core.words import UNINTELLIGIBLE, Word, plain
+from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain, plain_words
 from hearwhy.data.languages import language_code
 from hearwhy.measures.envelope import Envelope
 from hearwhy.measures.syllables import count_nuclei
@@ -279,6 +279,9 @@ class _WhisperHeard:
 
     def _is_invented(self) -> bool:
         """Whisper writes something for any noise. A real word that is hard to hear makes it doubt too, but less."""
+        is_styled = self.audio.duration >= STYLED_FROM_S
+        if is_styled and FILLERS.issuperset(plain_words(self._text(self.written.tokens))):
+            return True  # the example leads it to hear them in any noise. A real one is found by the second pass
         if self.no_speech < NO_SPEECH_FROM:
             return False
         if is_steady(speech_only(self.audio)):
