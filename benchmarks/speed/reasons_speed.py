@@ -1,5 +1,7 @@
-"""What the reasons add to a study of svd with an empty cache, and to one recording of 3 s when warm; and the
-estimated ratings to a visit."""
+"""What the reasons add to a study of svd, and to one recording of 3 s when warm; and the estimated ratings to a visit.
+
+The reasons use no cache. So the studies share a warm one, which takes the encoder's varying time out of the difference.
+"""
 
 import os
 import sys
@@ -13,11 +15,12 @@ import hearwhy
 from hearwhy.audio.decode import read_audio
 
 REPEATS, VISITS = 5, 7
+CACHE = scratch()
 
 
 def study_s(out, *options):
-    empty = os.environ | {"HEARWHY_CACHE": str(scratch())}
-    return timed(HEARWHY, "study", DATA / "svd", "--out", out, "--overwrite", *options, env=empty).wall_s
+    own = os.environ | {"HEARWHY_CACHE": str(CACHE)}
+    return timed(HEARWHY, "study", DATA / "svd", "--out", out, "--overwrite", *options, env=own).wall_s
 
 
 def explain_s(model, takes, *, reasons):
@@ -40,6 +43,7 @@ def visit_s(*options):
 if __name__ == "__main__":
     run = scratch()
     header("Seconds", "Without reasons", "With them")
+    study_s(run, "--no-reasons")
     pairs = [(study_s(run, "--no-reasons"), study_s(run)) for _ in range(REPEATS)]
     row("`study` of svd", *np.median(pairs, axis=0).tolist())
     print(f"Each pair: {np.round(pairs, 1).tolist()}", file=sys.stderr)
