@@ -22,7 +22,7 @@ from hearwhy.traits.batches import measure_each
 from hearwhy.traits.table import STEPS, TRAITS, opening
 from hearwhy.traits.terms import OPENING_S
 
-MEASURED, MEASURED_S = 110, 600.0  # recordings, and their seconds together
+MEASURED, MEASURED_S = 140, 600.0  # recordings, and their seconds together
 MEASURING_S = 0.008  # for each second
 OUTLYING_SDS = 3.0
 AGE_PRIOR = 5.0  # in speakers who show no trend

@@ -25,7 +25,7 @@ from hearwhy.traits.batches import Edited, edit_each
 from hearwhy.traits.table import REACHES, STEPS, TRAITS, opening
 from hearwhy.traits.terms import OPENING_S
 
-EDITED, EDITED_S = 16, 72.0  # recordings, and their seconds together
+EDITED, EDITED_S = 24, 72.0  # recordings, and their seconds together
 REMEASURED = 6
 DIFFERS_FROM_ERRORS = 2.0
 LEAST_STEPS = 0.5
