@@ -217,7 +217,7 @@ def test_a_runaway_loop_keeps_as_many_rounds_as_were_said():
 def test_a_doubtful_restart_takes_its_neighbours_words_only_if_they_fit_as_well(neighbour_score, wanted):
     doubtful = [replace(each, confidence=0.4) for each in timed("my mom.", 0.5)]
     words = [*doubtful, *timed("my mama makes lemon muffins", 2)]
-    (restart,) = possible_restarts(Audio(np.zeros(5 * RATE, dtype=np.float32), RATE), words, words)
+    (restart,) = possible_restarts(words, lambda _: Audio(np.zeros(5 * RATE, dtype=np.float32), RATE))
     scores = {"my mom": -2.0, "my mama": neighbour_score}
     heard = SimpleNamespace(
         words=doubtful,

@@ -26,7 +26,7 @@ from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript
 from hearwhy.recognition.adaptation import SpeakerAdaptation
 from hearwhy.recognition.naming import Attempt, attempt
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
-from hearwhy.recognition.restarts import possible_restarts
+from hearwhy.recognition.restarts import Restart, possible_restarts
 from hearwhy.recognition.verbatim import doubtful_bits, restored, speaking_level
 from hearwhy.recognition.word_list import listed_words
 from hearwhy.results.records import rounded
@@ -106,12 +106,7 @@ class Transcriber:
             piece.words[:] = restored(piece.words, run, list(islice(in_order, len(run))), piece.language)
 
     def _reread_restarts(self, recordings: Iterable[Sequence[_Understood]]) -> None:
-        restarts = []
-        for pieces in recordings:
-            everything = [word for piece in pieces for word in piece.words]
-            restarts += [
-                (piece, each) for piece in pieces for each in possible_restarts(piece.audio, piece.words, everything)
-            ]
+        restarts = [each for pieces in recordings for each in _restarts_in(pieces)]
         again = (Piece(each.audio, piece.language, literal=True) for piece, each in restarts)
         for at, heard in recognise_all(self.recogniser, enumerate(again)):
             piece, restart = restarts[at]
@@ -148,6 +143,14 @@ class _Understood:
     @property
     def chosen(self) -> list[Word]:
         return self.words if self.listed is None else self.listed
+
+
+def _restarts_in(pieces: Sequence[_Understood]) -> list[tuple[_Understood, Restart]]:
+    """Of one recording, each with its piece."""
+    words = [word for piece in pieces for word in piece.words]
+    piece_of = {word: piece for piece in pieces for word in piece.words}
+    restarts = possible_restarts(words, lambda word: piece_of[word].audio)
+    return [(piece_of[each.words[0]], each) for each in restarts]
 
 
 def _may_be_speech(audio: Audio) -> bool:

@@ -3,7 +3,7 @@
 Such a group is heard again, and takes its surer neighbour's words only if they fit its sound as well as its own do.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -46,11 +46,11 @@ class Restart:
         return [Word(new, edges[at], edges[at + 1], _confidence(self.words)) for at, new in enumerate(texts)]
 
 
-def possible_restarts(audio: Audio, own: Sequence[Word], everything: Sequence[Word]) -> Iterator[Restart]:
-    """Among a piece's `own` words. `everything` is the whole recording's, since a long pause ends a piece."""
-    groups = _groups(everything)
+def possible_restarts(words: Sequence[Word], audio_of: Callable[[Word], Audio]) -> Iterator[Restart]:
+    """Among a whole recording's words, since a long pause ends a piece. `audio_of` gives a word's piece."""
+    groups = _groups(words)
     for at, group in enumerate(groups):
-        if group[0] not in own or not _is_doubtful(group):
+        if not _is_doubtful(group):
             continue
         earlier = groups[max(0, at - NEIGHBOURS) : at]
         later = groups[at + 1 : at + 1 + NEIGHBOURS]
@@ -61,6 +61,7 @@ def possible_restarts(audio: Audio, own: Sequence[Word], everything: Sequence[Wo
         beside = list(dict.fromkeys(map(_text, surer)))
         surest = max((each for each in surer if len(each) == len(group)), key=_confidence, default=[])
         if beside and plain(_text(surest)) != plain(_text(group)):
+            audio = audio_of(group[0])
             start = max(group[0].start - MARGIN_S, earlier[-1][-1].end + APART_S / 2 if earlier else 0)
             end = min(group[-1].end + MARGIN_S, later[0][0].start - APART_S / 2 if later else audio.end)
             yield Restart(group, audio.crop(start, end), beside)
