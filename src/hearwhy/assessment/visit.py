@@ -27,7 +27,7 @@ from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript, cue_o
 from hearwhy.measures.avqi import chosen_vowel
 from hearwhy.measures.norms import Norm, built_in_norms
 from hearwhy.model.measuring import measured_from
-from hearwhy.parallel.workers import in_processes
+from hearwhy.parallel.workers import LOADING_S, in_processes
 from hearwhy.results.records import Notice
 
 if TYPE_CHECKING:
@@ -39,7 +39,6 @@ Memo = MutableMapping[object, Any]
 Decoded = dict[object, OwnSound | UnusableAudio]
 NO_RECOGNISER = "the recogniser has not been downloaded"
 MOST_PLAYERS = 60
-LOADING_S = 2.0  # for torch and the built-in models
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from scipy import fft
 
 from hearwhy.audio.augment import filtered, lossy_coding, mix
 from hearwhy.audio.rooms import in_room, statistical_room
-from hearwhy.core.audio import Array, Audio
+from hearwhy.core.audio import Array, Audio, amplitude
 
 Random = np.random.Generator
 ELSEWHERE, DISTANT = "elsewhere", "distant"
@@ -50,7 +50,7 @@ def other_background(audio: Audio, random: Random) -> Audio:
     hertz = np.maximum(fft.rfftfreq(size, 1 / audio.rate), 1)
     octaves = np.log2(np.maximum(hertz, random.uniform(50, 300)))
     colour_db = _curve(hertz, random, spread_db=5) - random.uniform(0, 7) * octaves
-    gains = 10 ** ((colour_db - colour_db.max()) / 20) * (hertz <= audio.nyquist)
+    gains = amplitude(colour_db - colour_db.max()) * (hertz <= audio.nyquist)
     if random.random() < 0.4:
         lines = np.searchsorted(hertz, random.uniform(45, 125) * np.arange(1, 13))
         gains[lines] *= 10 ** (random.uniform(0, 30, len(lines)) / 20)
@@ -66,9 +66,9 @@ def other_microphone(audio: Audio, random: Random) -> Audio:
     order = random.choice([4, 8, 16])
 
     def gain_at(hertz: Array) -> Array:
-        colour_db = _curve(hertz, random, spread_db=3) + slope_db * np.log2(np.maximum(hertz, 100) / 1000)
+        colour_db = _curve(hertz, random, spread_db=3) + slope_db * np.log2(hertz.clip(min=100) / 1000)
         band = (1 + (lowest_hz / hertz) ** 4) * (1 + (hertz / highest_hz) ** order)
-        return np.asarray(10 ** (colour_db / 20) / np.sqrt(band))
+        return np.asarray(amplitude(colour_db) / np.sqrt(band, dtype=np.float32))
 
     return filtered(audio, gain_at)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft
 
-from hearwhy.core.audio import Array, Audio
+from hearwhy.core.audio import Array, Audio, amplitude
 
 Random = np.random.Generator
 SOUND_M_PER_S = 343.0
@@ -25,8 +25,9 @@ def statistical_room(rate: int, random: Random, *, rt60_s: float, direct_db: flo
     decays_s = rt60_s * np.exp(-random.uniform(0, 0.2) * steps + random.normal(0, 0.1, len(steps)))
     tail = np.zeros(len(seconds))
     for band, decay_s in enumerate(decays_s):
-        within = fft.irfft(noise * (1 - np.abs(octaves - band)).clip(min=0), size)[: len(seconds)]
-        tail += within * 10 ** (-3 * seconds / decay_s)
+        share = (1 - np.abs(octaves - band, dtype=np.float32)).clip(min=0)
+        within = fft.irfft(noise * share, size)[: len(seconds)]
+        tail += within * amplitude(-60 * seconds / decay_s)
     tail *= (seconds / random.uniform(0.005, 0.04)).clip(max=1)  # the diffuse field builds up
     delays_s = random.uniform(0.0005, 0.03, random.integers(2, MOST_REFLECTIONS))
     early = np.zeros(len(seconds))

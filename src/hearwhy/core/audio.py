@@ -57,3 +57,8 @@ class Audio:
 def decibels(power: Array | float) -> Array:
     """Power in dB, finite for silence."""
     return np.asarray(10 * np.log10(np.maximum(power, 1e-20)))
+
+
+def amplitude(level_db: Array) -> Array:
+    """The gain of so many dB. In single precision, which is much quicker."""
+    return np.asarray(np.exp(level_db * (np.log(10) / 20), dtype=np.float32))

@@ -16,7 +16,7 @@ from hearwhy.data.own_sound import OwnSound, read_sound
 from hearwhy.parallel.workers import in_processes
 
 HELD_SAMPLES = 64_000_000  # about an hour; the rest of a corpus is read again when it is needed
-PREPARING_S = 0.004  # for a recording of a few seconds
+PREPARING_S = 0.005  # for a recording of a few seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +98,9 @@ def clip_of(sound: OwnSound) -> Clip:
     )
 
 
-def prepare_all(recordings: Sequence[Recording]) -> Iterator[Clip | UnusableAudio]:
-    """In order. A large corpus is read in the background from this call on."""
-    return _within_memory(in_processes(prepare, recordings, work_s=PREPARING_S * len(recordings)))
+def prepare_all(recordings: Sequence[Recording], *, busy_s: float = 0.0) -> Iterator[Clip | UnusableAudio]:
+    """In order. A large corpus is read in the background from this call on, while the caller is busy."""
+    return _within_memory(in_processes(prepare, recordings, work_s=PREPARING_S * len(recordings), busy_s=busy_s))
 
 
 def _within_memory(results: Iterable[Clip | UnusableAudio]) -> Iterator[Clip | UnusableAudio]:

@@ -12,6 +12,7 @@ from hearwhy.experiment.options import StudyOptions
 from hearwhy.experiment.study_recipes import leading_recipe, stored_recipes, study_recipes
 from hearwhy.model.cache_space import keep_within_limit
 from hearwhy.parallel.resources import library_threads, using
+from hearwhy.parallel.workers import LOADING_S
 from hearwhy.results.output import output_folder
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def run_study(options: StudyOptions, stored: Call | None = None, *, must_match: 
         keep_within_limit()
         corpora = read_corpora(options, first)
         require_cells(corpora, options, recipes.values())
-        prepared = prepare_all(corpora.training.recordings)
+        prepared = prepare_all(corpora.training.recordings, busy_s=LOADING_S)
         # This brings in torch, which takes seconds that the workers spend on reading the recordings.
         kind = _experiment_class(first.network.study, len(recipes))
         with library_threads(options.jobs):  # again, for the libraries that were just loaded

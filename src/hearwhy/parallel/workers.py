@@ -19,6 +19,7 @@ START_S = 0.4  # what it takes to start a worker
 PARCEL_S = 0.03  # less work than this is not worth sending
 AHEAD = 128  # parcels for each worker, which bounds the memory that waiting results take
 IDLE_S = 60
+LOADING_S = 2.0  # what it takes to import torch and load a small model
 MOST_THREADS = 4  # more would wait for Python's lock
 
 
