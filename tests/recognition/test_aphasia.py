@@ -24,10 +24,13 @@ from hearwhy.data.chat_words import parsed_chat, words_said
 from hearwhy.inference.answers import score_naming
 from hearwhy.inference.transcript import Tally
 from hearwhy.networks.parts.decoder import Written
+from hearwhy.recognition.bits import Bit, doubtful_bits, speaking_level
 from hearwhy.recognition.naming import Attempt
 from hearwhy.recognition.naming_rules import plurals
+from hearwhy.recognition.recogniser import Piece
 from hearwhy.recognition.restarts import possible_restarts
-from hearwhy.recognition.verbatim import Bit, doubtful_bits, restored, speaking_level
+from hearwhy.recognition.tries import phrases_of, tries_apart
+from hearwhy.recognition.verbatim import restored
 from hearwhy.recognition.whisper import Whisper
 
 STORY = """@UTF8
@@ -121,6 +124,35 @@ def test_what_the_recogniser_cannot_tell_is_counted_apart():
     ]
     assert [each.verdict for each in answers] == ["listen"] * 4 + ["right"] * 2
     assert str(Tally.of(answers)) == "1 of 2 right, 1 more after a cue, 4 to listen to"
+
+
+@pytest.mark.parametrize(
+    ("chance", "wanted"), [(0.9, ("right", True)), (0.55, ("listen", True)), (0.1, ("listen", False))]
+)
+def test_a_first_try_that_is_written_as_the_target_must_sound_like_it_too(chance, wanted):
+    words = timed("Volcano. 2 Volcano.")
+    tries = [
+        Attempt(own, "volcano", word.start, (word.start, word.end))
+        for word, own in zip(words, (chance, 0.9), strict=True)
+    ]
+    naming = score_naming(Recording("take", None, columns={"target": "volcano"}), words, tries, "en", 30)
+    assert naming.correct and (naming.verdict, naming.first_try) == wanted
+
+
+@pytest.mark.parametrize(
+    ("likeness", "cuts"), [((0.8, 0.1, 1), [0]), ((1, 1, 1), [0, 1]), ((0.1, 0.1, 1), []), ((0.1, 0.5, 0.5), [])]
+)
+def test_an_answer_is_parted_only_between_whole_tries_at_the_target(likeness, cuts):
+    piece = Piece(spoken(0.3, "one", 0.4, "no", 0.4, "nine", 0.3))
+    phrases = phrases_of(piece)
+    parts = tries_apart(piece, phrases, likeness)
+    assert [each.audio.end for each in parts] == [*(phrases[at].audio.end for at in cuts), piece.audio.end]
+    assert np.array_equal(np.concatenate([each.audio.samples for each in parts]), piece.audio.samples)
+
+
+def test_a_slip_before_the_right_word_is_no_first_try():
+    (heard,) = hearwhy.transcribe(spoken(0.3, "bolcano", 0.4, "volcano", 0.3), target="volcano", language="en")
+    assert not heard.naming.first_try and heard.naming.verdict != "wrong"
 
 
 def test_a_sound_that_gave_no_word_may_be_the_target():
@@ -217,7 +249,7 @@ def test_a_runaway_loop_keeps_as_many_rounds_as_were_said():
 def test_a_doubtful_restart_takes_its_neighbours_words_only_if_they_fit_as_well(neighbour_score, wanted):
     doubtful = [replace(each, confidence=0.4) for each in timed("my mom.", 0.5)]
     words = [*doubtful, *timed("my mama makes lemon muffins", 2)]
-    (restart,) = possible_restarts(words, lambda _: Audio(np.zeros(5 * RATE, dtype=np.float32), RATE))
+    (restart,) = possible_restarts([words], lambda _: Audio(np.zeros(5 * RATE, dtype=np.float32), RATE))
     scores = {"my mom": -2.0, "my mama": neighbour_score}
     heard = SimpleNamespace(
         words=doubtful,
@@ -225,6 +257,13 @@ def test_a_doubtful_restart_takes_its_neighbours_words_only_if_they_fit_as_well(
         expectation=lambda texts: np.zeros(len(texts)),
     )
     assert text_of(restart.reread(heard)) == wanted
+
+
+def test_a_restart_never_reaches_from_one_piece_into_the_next():
+    words = [replace(each, confidence=0.4) for each in timed("my mom")]
+    pieces = [words[:1], [words[1], *timed("my mama makes lemon muffins", 2.5)]]
+    restarts = possible_restarts(pieces, lambda _: Audio(np.zeros(5 * RATE, dtype=np.float32), RATE))
+    assert {len(each.words) for each in restarts} == {1}
 
 
 @needs_shared

@@ -7,6 +7,7 @@ import espeakng_loader
 import pytest
 import torch
 from langcodes import Language
+from support import spoken
 from tiny_checkpoints import recogniser
 from transformers.models.whisper.tokenization_whisper import LANGUAGES
 
@@ -88,7 +89,7 @@ def test_words_sound_unlike_in_a_language_that_espeak_cannot_say():
 
 
 def test_naming_is_scored_in_the_given_dialect():
-    sound = espeak.say("house", "en").audio
+    sound = spoken(0.3, "hello", 0.3)
     british, american = (hearwhy.transcribe(sound, language=each, target="harsh")[0] for each in ("en-GB", "en"))
     assert british.language == american.language == "en"
     assert "ɹ" in " ".join(american.naming.phones) and "ɹ" not in " ".join(british.naming.phones)

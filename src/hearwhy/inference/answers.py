@@ -79,13 +79,16 @@ def score_naming(
     chance = _chance_at((final or response.answers[-1]).start, attempts)
     if final and final.is_target and not _is_guessing(response, target, language):
         correct = chance >= 0.5
+        opening = response.answers[0]
         is_heard = any(in_time[first].start == final.start for first, _ in sure)
         is_unread = not is_english and len(response.answers) > MOST_UNREAD
+        first_chance = _chance_at(opening.start, attempts) if opening.is_target else None
+        is_first_in_doubt = first_chance is not None and first_chance < SURE_FROM
         return replace(
             _with_chance(answered, chance),
             correct=correct,
-            listen=chance < SURE_FROM or not is_heard or is_unread,
-            first_try=correct and response.answers[0].is_target,
+            listen=chance < SURE_FROM or is_first_in_doubt or not is_heard or is_unread,
+            first_try=correct and (first_chance or 0) >= 0.5,
             target_latency_s=_since_prompt(recording, [final.start]) if correct else None,
             understood=float(correct),
         )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import batched, islice
 from typing import Literal
 
 import numpy as np
@@ -24,10 +24,12 @@ from hearwhy.data.prepare import clip_of
 from hearwhy.inference.answers import accepted_answers, is_reading, score_naming, score_reading
 from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript
 from hearwhy.recognition.adaptation import SpeakerAdaptation
+from hearwhy.recognition.bits import doubtful_bits, speaking_level
 from hearwhy.recognition.naming import Attempt, attempt
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
 from hearwhy.recognition.restarts import Restart, possible_restarts
-from hearwhy.recognition.verbatim import doubtful_bits, restored, speaking_level
+from hearwhy.recognition.tries import likeness_to, phrases_of, tries_apart
+from hearwhy.recognition.verbatim import restored
 from hearwhy.recognition.word_list import listed_words
 from hearwhy.results.records import rounded
 
@@ -67,7 +69,8 @@ class Transcriber:
 
         by_row = defaultdict(list)
         free = defaultdict(list)
-        for row, heard in recognise_all(self.recogniser, pieces()):
+        parted = self._by_try(recordings, pieces()) if self.recogniser.tidies else pieces()
+        for row, heard in recognise_all(self.recogniser, parted):
             understood = self._understood(recordings[row], heard)
             by_row[row].append(understood)
             is_answer = understood.attempt is not None and bool(heard.words)  # its rivals were weighed already
@@ -92,6 +95,22 @@ class Transcriber:
             audio = own.crop(span.start, span.end)
             if _may_be_speech(audio) or _may_be_speech(speech_only(audio)):
                 yield Piece(audio, dialect_of(recording), literal="target" in recording.columns)
+
+    def _by_try(
+        self, recordings: Sequence[Recording], pieces: Iterable[tuple[int, Piece]]
+    ) -> Iterator[tuple[int, Piece]]:
+        """With each try at a name in a piece of its own."""
+        for block in batched(pieces, BATCH_PIECES, strict=False):
+            phrases = {piece: phrases_of(piece) for row, piece in block if _is_naming(recordings[row])}
+            asked = [(row, phrase) for row, piece in block for phrase in phrases.get(piece, ())]
+            likeness = {}
+            for at, heard in recognise_all(self.recogniser, enumerate(phrase for _, phrase in asked)):
+                row, phrase = asked[at]
+                likeness[phrase] = likeness_to(accepted_answers(recordings[row]), heard)
+            for row, piece in block:
+                own = phrases.get(piece, [])
+                for part in tries_apart(piece, own, [likeness[phrase] for phrase in own]):
+                    yield row, part
 
     def _restore(self, recordings: Iterable[Sequence[_Understood]]) -> None:
         doubts = []
@@ -123,9 +142,7 @@ class Transcriber:
         none = 0.0
         if entries and not accepted:
             chosen, none = listed_words(heard, entries, adaptation)
-        tried = None
-        if accepted and not is_reading(recording):
-            tried = attempt(heard, accepted, adaptation)
+        tried = attempt(heard, accepted, adaptation) if _is_naming(recording) else None
         return _Understood(heard.audio, heard.language, list(heard.words), chosen, none, tried)
 
 
@@ -147,10 +164,13 @@ class _Understood:
 
 def _restarts_in(pieces: Sequence[_Understood]) -> list[tuple[_Understood, Restart]]:
     """Of one recording, each with its piece."""
-    words = [word for piece in pieces for word in piece.words]
     piece_of = {word: piece for piece in pieces for word in piece.words}
-    restarts = possible_restarts(words, lambda word: piece_of[word].audio)
+    restarts = possible_restarts([each.words for each in pieces], lambda word: piece_of[word].audio)
     return [(piece_of[each.words[0]], each) for each in restarts]
+
+
+def _is_naming(recording: Recording) -> bool:
+    return bool(accepted_answers(recording)) and not is_reading(recording)
 
 
 def _may_be_speech(audio: Audio) -> bool:

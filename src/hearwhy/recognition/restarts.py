@@ -46,9 +46,9 @@ class Restart:
         return [Word(new, edges[at], edges[at + 1], _confidence(self.words)) for at, new in enumerate(texts)]
 
 
-def possible_restarts(words: Sequence[Word], audio_of: Callable[[Word], Audio]) -> Iterator[Restart]:
-    """Among a whole recording's words, since a long pause ends a piece. `audio_of` gives a word's piece."""
-    groups = _groups(words)
+def possible_restarts(pieces: Sequence[Sequence[Word]], audio_of: Callable[[Word], Audio]) -> Iterator[Restart]:
+    """Among the words of all a recording's pieces, since a long pause ends one. `audio_of` gives a word's piece."""
+    groups = [group for words in pieces for group in _groups(words)]
     for at, group in enumerate(groups):
         if not _is_doubtful(group):
             continue

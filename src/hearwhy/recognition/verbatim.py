@@ -4,134 +4,25 @@ The first reading has the context, so it keeps its words. The bits add only fill
 heard clearly on its own. Other speech that no word accounts for is marked as unintelligible.
 """
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from dataclasses import replace
+from itertools import pairwise
 from statistics import geometric_mean
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from hearwhy.audio.endpoints import speech_only
-from hearwhy.audio.quality import voice_marks
-from hearwhy.audio.quality.presence import is_steady
-from hearwhy.audio.spectrum import frame_spectra
-from hearwhy.audio.voice_activity import Activity
-from hearwhy.core.audio import Array, Audio
-from hearwhy.core.tier import Span
 from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain
-from hearwhy.measures.envelope import Envelope
+from hearwhy.recognition.bits import SHORTEST_S, Bit
 from hearwhy.recognition.sounds import phones_of
 
-SHORTEST_S = 0.15
-FAINTEST_DB = 15.0  # under the speech. A breath is fainter
-PHONE_S, SLACK_S = 0.13, 0.2
-SLOWEST = 1.3  # times the usual length of a phone
 FASTEST_PHONE_S, USUAL_PHONE_S = 0.04, 0.1
-BRIEF_S = 6.0  # too little speech to tell its pace by, and cheap to hear again
-MARGIN_S = 0.15
 ALIKE_FROM = 0.5
 PART_FROM = 0.4  # a bit that sounds this much like the word beside it may be part of it
 HEARD_FROM, SURE_FROM = 0.12, 0.6
-UNINTELLIGIBLE_FROM_S = 0.3
-APART_S = 0.12  # a shorter silence may be a stop's, within a word
-FAR_APART_S = 0.25
-LIKE_SPEECH_DB = 6.0
-PERIODIC_FROM = 0.5
-ON_SOUND_S = 0.1
 QUICKER_AGAIN = 0.75  # a word that is repeated at once takes this share of its time
 EXTRA_COST = 0.6
 FRAGMENT_PHONES = 2  # at least so many are said, and so many are missing
-
-
-@dataclass(frozen=True, eq=False)
-class Bit:
-    """A stretch of sound between silences. One that `stands_alone` is speech, and no tail of the word before."""
-
-    span: Span
-    audio: Audio
-    stands_alone: bool
-    is_loud: bool = True
-
-    def holds(self, word: Word) -> bool:
-        return self.audio.offset <= word.start < self.audio.end
-
-    def adjoins(self, word: Word) -> bool:
-        return max(word.start - self.span.end, self.span.start - word.end) < FAR_APART_S
-
-    def is_under(self, word: Word) -> bool:
-        return min(word.end, self.span.end) - max(word.start, self.span.start) >= ON_SOUND_S
-
-
-def speaking_level(worded: Sequence[Audio]) -> float:
-    """In dB, of the pieces of a recording in which words were made out. Without any, no sound reaches it."""
-    return float(np.median([Activity.of(each).speech_db for each in worded])) if worded else math.inf
-
-
-def doubtful_bits(audio: Audio, words: Sequence[Word], language: str, speaking_db: float) -> list[list[Bit]]:
-    """In runs. Each stretch that is too long for the words that start in it comes with its neighbours."""
-    activity = Activity.of(audio)
-    stretches = activity.stretches()
-    if len(stretches) < (2 if words else 1):
-        return []
-    edges = [audio.offset, *((one.end + other.start) / 2 for one, other in pairwise(stretches)), audio.end]
-    lengths = np.array([each.end - each.start for each in stretches])
-    gaps = [math.inf, *(other.start - one.end for one, other in pairwise(stretches)), math.inf]
-    is_loud = np.array([activity.peak_db(each) > activity.speech_db - FAINTEST_DB for each in stretches])
-
-    def bit(at: int) -> Bit:
-        span = stretches[at]
-        own = audio.crop(max(edges[at], span.start - MARGIN_S), min(edges[at + 1], span.end + MARGIN_S))
-        sound = audio.crop(span.start, span.end)
-        is_word = is_loud[at] and lengths[at] >= SHORTEST_S and gaps[at] >= APART_S
-        if is_word and gaps[at + 1] < APART_S:  # it may begin the next word, as the /s/ of "stop" does
-            is_word = lengths[at] >= UNINTELLIGIBLE_FROM_S and _is_voiced(sound)
-        elif is_word:
-            is_long = lengths[at] >= UNINTELLIGIBLE_FROM_S or gaps[at] >= FAR_APART_S
-            is_as_loud = activity.peak_db(span) > speaking_db - LIKE_SPEECH_DB
-            is_word = is_long and (_is_voiced(sound) or (is_as_loud and _is_like_speech(sound)))
-        return Bit(span, own, stands_alone=bool(is_word), is_loud=bool(is_loud[at]))
-
-    if not words:
-        spoken = [] if is_steady(speech_only(audio)) else [bit(at) for at in range(len(stretches))]
-        return [[each] for each in spoken if each.stands_alone]
-    places = np.searchsorted(edges[1:-1], [word.start for word in words], "right")
-    phones = np.bincount(places, [len(phones_of(word.text, language)) for word in words], len(stretches))
-    is_doubtful = is_loud & (lengths >= SHORTEST_S)
-    if audio.duration > BRIEF_S:
-        repeats = [at for at in range(1, len(words)) if plain(words[at].text) == plain(words[at - 1].text)]
-        has_repeat = np.isin(np.arange(len(stretches)), places[repeats])  # a recogniser loses count of them
-        is_doubtful &= _is_too_long(lengths, phones) | has_repeat
-    elif is_doubtful.sum() < 2:
-        return []
-    is_wanted = np.convolve(is_doubtful, np.ones(3))[1:-1] > 0
-    runs = groupby(range(len(stretches)), is_wanted.__getitem__)
-    return [list(map(bit, run)) for wanted, run in runs if wanted]
-
-
-def _is_voiced(audio: Audio) -> bool:
-    spectra = frame_spectra(audio, round(voice_marks.FRAME_S * audio.rate))
-    return voice_marks.has_harmonics(*voice_marks.in_band(*spectra))
-
-
-def _is_like_speech(audio: Audio) -> bool:
-    """A hoarse or whispered word lacks clear harmonics. It has formants or a trace of a period, as a knock has not."""
-    spectra, hertz = voice_marks.in_band(*frame_spectra(audio, round(voice_marks.FRAME_S * audio.rate)))
-    power = spectra.sum(axis=1)
-    if voice_marks.has_formants(voice_marks.formant_outline(spectra[power >= np.median(power)], hertz)):
-        return True
-    envelope = Envelope.of(audio)
-    return envelope.periodicity(int(envelope.levels.argmax())) >= PERIODIC_FROM
-
-
-def _is_too_long(lengths: Array, phones: Array) -> Array:
-    """For each stretch. A word's start may be timed a stretch off, so a neighbour's surplus of phones counts too."""
-    has_word = phones > 0
-    phone_s = min(PHONE_S, float(np.median(lengths[has_word] / phones[has_word]))) if has_word.any() else PHONE_S
-    unexplained = lengths - SLOWEST * phone_s * phones
-    spare = np.pad(unexplained.clip(max=0), 1)
-    return np.asarray(unexplained + spare[:-2] + spare[2:] > SLACK_S * has_word)
 
 
 def restored(words: Sequence[Word], bits: Sequence[Bit], heard: Sequence[Sequence[Word]], language: str) -> list[Word]:

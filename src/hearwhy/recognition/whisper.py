@@ -100,7 +100,8 @@ class Whisper:
             each.language or self._language(row, each.audio.duration) for each, row in zip(pieces, first, strict=True)
         ]
         most = [FEWEST_TOKENS + round(TOKENS_PER_S * each.audio.duration) for each in pieces]
-        prompts = [[*self._example(*each), *self.prompt(each[1])] for each in zip(pieces, languages, strict=True)]
+        examples = list(map(self._example, pieces, languages, strict=True))
+        prompts = [[*example, *self.prompt(language)] for example, language in zip(examples, languages, strict=True)]
         written = self._written(memory, prompts, most)
         for row, piece in enumerate(pieces):
             if len(written[row].tokens) == most[row]:
@@ -115,6 +116,7 @@ class Whisper:
                 states=states[row],
                 written=written[row],
                 no_speech=silences[row],
+                is_styled=bool(examples[row]),
             )
             for row, piece in enumerate(pieces)
         ]
@@ -231,6 +233,7 @@ class _WhisperHeard:
     states: Tensor
     written: Written
     no_speech: float
+    is_styled: bool  # it was shown the example with fillers
     words: Sequence[Word] = field(init=False)
     frames: Array = field(init=False)
 
@@ -279,8 +282,7 @@ class _WhisperHeard:
 
     def _is_invented(self) -> bool:
         """Whisper writes something for any noise. A real word that is hard to hear makes it doubt too, but less."""
-        is_styled = self.audio.duration >= STYLED_FROM_S
-        if is_styled and FILLERS.issuperset(plain_words(self._text(self.written.tokens))):
+        if self.is_styled and FILLERS.issuperset(plain_words(self._text(self.written.tokens))):
             return True  # the example leads it to hear them in any noise. A real one is found by the second pass
         if self.no_speech < NO_SPEECH_FROM:
             return False
