@@ -21,7 +21,7 @@ def _meanings[Value](names: dict[Value, str]) -> dict[str, Value]:
 
 
 OLDEST = 125
-SEXES = _meanings(
+SEX_SPELLINGS = _meanings(
     {
         "f": "f w female fem woman women girl weiblich frau mädchen femme féminin feminin fille mujer femenino "
         "femenina femmina femminile donna feminino mulher vrouw vrouwelijk kvinna kvinne kvinde nainen kobieta žena nő "
@@ -71,9 +71,9 @@ def parse_sex(cell: str) -> str:
     if key in ("prefer not to say", "do_not_wish_to_say", "not specified"):
         return ""
     key = key.removesuffix("_feminine").removesuffix("_masculine")  # Common Voice's
-    if key not in SEXES:
+    if key not in SEX_SPELLINGS:
         raise NotUnderstood("Write f, m or other.")
-    return SEXES[key]
+    return SEX_SPELLINGS[key]
 
 
 def sex_parser(column: Iterable[str]) -> Callable[[str], str]:

@@ -11,7 +11,7 @@ from typing import Literal
 from hearwhy.core.recording import Recording
 from hearwhy.core.tasks import TASKS
 
-SEXES = {"f": 1.0, "m": 0.0}
+SEX_VALUES = {"f": 1.0, "m": 0.0}
 
 METHOD = 2  # raise it, and a group's `since`, when the same sound starts to give other values
 

@@ -13,7 +13,7 @@ from hearwhy.core.recording import Recording, Utterance
 from hearwhy.core.tasks import TASKS
 from hearwhy.core.tier import Tier
 from hearwhy.data.textgrid import UnusableTextGrid, read_textgrid, textgrid_of
-from hearwhy.measures.catalogue import SEXES
+from hearwhy.measures.catalogue import SEX_VALUES
 from hearwhy.measures.take import MeasureInput, measure_take
 
 MEASURING_S = 0.03  # for each second of sound
@@ -51,7 +51,7 @@ def measure_vector(utterance: Utterance, names: Sequence[str], task: str, method
     """A model's input: NaN for what is missing, and the mean over the trials of a take that holds several."""
     take = measure_input(replace(utterance, speech=_at_own_rate(utterance.speech)), task)
     trials = [each.readings.values | each.readings.withheld for each in measure_take(replace(take, method=method))]
-    given = {"sex": SEXES.get(utterance.described.sex, math.nan)}
+    given = {"sex": SEX_VALUES.get(utterance.described.sex, math.nan)}
     vector = []
     for name in names:
         values = [trial[name] for trial in trials if name in trial]

@@ -5,7 +5,7 @@ from hearwhy.core.recording import Recording
 from hearwhy.core.text import number, spelling_key
 from hearwhy.results.records import Estimate, Record
 
-SEXES = {"f": "female", "m": "male"}
+SEX_WORDS = {"f": "female", "m": "male"}
 
 
 class Group(Record, frozen=True):
@@ -35,8 +35,8 @@ class Band(Record, frozen=True):
     def people(self) -> str:
         if self.column == "age" and self.is_range:
             return f"people aged {self.name}"
-        if self.column == "sex" and self.name in SEXES:
-            return f"{SEXES[self.name]} speakers"
+        if self.column == "sex" and self.name in SEX_WORDS:
+            return f"{SEX_WORDS[self.name]} speakers"
         value = self.name if self.is_range else f"“{self.name}”"
         return f"people with {self.column.replace('_', ' ')} {value}"
 
