@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import SHARED, codes, needs_shared, phrase, read_json, read_rows, save, write_rows
+from support import SHARED, codes, needs_shared, phrase, read_json, read_rows, save, spoken, write_rows
 
 import hearwhy
 from hearwhy.assessment.findings import AssessmentFindings
@@ -128,6 +128,13 @@ def test_a_reading_that_no_recogniser_heard_has_no_share_understood(monkeypatch,
     found = hearwhy.assess(write_rows(tmp_path / "takes.csv", [row]), task="speech", estimates=False)
     assert "no-recogniser" in codes(found)
     assert "made out" not in found.narrative.articulation and "0% understood" not in found.page
+
+
+def test_the_clinicians_verdict_on_a_reading_stands_beside_the_recognisers_share(tmp_path):
+    text = "We were away a year ago"
+    row = {"file": save(tmp_path / "read.wav", spoken(0.3, text, 0.3)), "target": text, "correct": "no"}
+    page = hearwhy.assess(write_rows(tmp_path / "takes.csv", [row]), task="speech", estimates=False).page
+    assert "% understood<br><small>The clinician scored it wrong" in page and "by the clinician" not in page
 
 
 def test_a_models_reasons_come_from_the_takes_that_agree_with_it(trained, tmp_path):
