@@ -133,8 +133,15 @@ def test_a_reading_that_no_recogniser_heard_has_no_share_understood(monkeypatch,
 def test_the_clinicians_verdict_on_a_reading_stands_beside_the_recognisers_share(tmp_path):
     text = "We were away a year ago"
     row = {"file": save(tmp_path / "read.wav", spoken(0.3, text, 0.3)), "target": text, "correct": "no"}
-    page = hearwhy.assess(write_rows(tmp_path / "takes.csv", [row]), task="speech", estimates=False).page
+    page = hearwhy.assess(
+        write_rows(tmp_path / "takes.csv", [row]), tmp_path / "visit", task="speech", estimates=False
+    ).page
+    assert "the clinician scored 0 of 1 right" in (tmp_path / "visit" / "note.txt").read_text(encoding="utf-8")
     assert "% understood<br><small>The clinician scored it wrong" in page and "by the clinician" not in page
+
+
+def test_a_naming_take_without_a_target_says_that_it_is_not_scored(tmp_path):
+    assert "no-target" in codes(hearwhy.assess(save(tmp_path / "word.wav", spoken(0.3, "lemon", 0.3)), task="naming"))
 
 
 def test_a_models_reasons_come_from_the_takes_that_agree_with_it(trained, tmp_path):

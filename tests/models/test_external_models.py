@@ -14,10 +14,10 @@ from hearwhy.attribution.probe import probing
 from hearwhy.attribution.target import target_for
 from hearwhy.core.errors import InputError
 from hearwhy.core.pretrained import ALIGNER
-from hearwhy.inference.transcription import recognise_all
 from hearwhy.model.batching import CPU_BATCH_FRAMES
 from hearwhy.model.external import load_external
 from hearwhy.networks.hub import required_file
+from hearwhy.recognition.batches import recognise_all
 from hearwhy.recognition.recogniser import Piece
 from hearwhy.recognition.whisper import Whisper
 from hearwhy.recognition.whisper_files import language_tokens, load_tokenizer

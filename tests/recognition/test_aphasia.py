@@ -27,9 +27,8 @@ from hearwhy.networks.parts.decoder import Written
 from hearwhy.recognition.bits import Bit, doubtful_bits, speaking_level
 from hearwhy.recognition.naming import Attempt
 from hearwhy.recognition.naming_rules import plurals
-from hearwhy.recognition.recogniser import Piece
 from hearwhy.recognition.restarts import possible_restarts
-from hearwhy.recognition.tries import phrases_of, tries_apart
+from hearwhy.recognition.tries import places_to_cut
 from hearwhy.recognition.verbatim import restored
 from hearwhy.recognition.whisper import Whisper
 
@@ -140,19 +139,77 @@ def test_a_first_try_that_is_written_as_the_target_must_sound_like_it_too(chance
 
 
 @pytest.mark.parametrize(
-    ("likeness", "cuts"), [((0.8, 0.1, 1), [0]), ((1, 1, 1), [0, 1]), ((0.1, 0.1, 1), []), ((0.1, 0.5, 0.5), [])]
+    ("target", "whole", "phrases", "places"),
+    [
+        ("volcano", "volcano no volcano", "bolcano|no|volcano", [0]),
+        ("fork", "it's not a fork", "it's not a|fork", []),
+        ("football", "football", "foot|ball", []),
+        ("stop", "stop", "up|stop", [0]),
+        ("lemon", "thank you", "lemon|good|thank you", [0, 1]),
+    ],
 )
-def test_an_answer_is_parted_only_between_whole_tries_at_the_target(likeness, cuts):
-    piece = Piece(spoken(0.3, "one", 0.4, "no", 0.4, "nine", 0.3))
-    phrases = phrases_of(piece)
-    parts = tries_apart(piece, phrases, likeness)
-    assert [each.audio.end for each in parts] == [*(phrases[at].audio.end for at in cuts), piece.audio.end]
-    assert np.array_equal(np.concatenate([each.audio.samples for each in parts]), piece.audio.samples)
+def test_an_answer_is_parted_between_whole_tries_and_around_what_was_dropped(target, whole, phrases, places):
+    assert places_to_cut(timed(whole), list(map(timed, phrases.split("|"))), [target], "en") == places
 
 
-def test_a_slip_before_the_right_word_is_no_first_try():
-    (heard,) = hearwhy.transcribe(spoken(0.3, "bolcano", 0.4, "volcano", 0.3), target="volcano", language="en")
-    assert not heard.naming.first_try and heard.naming.verdict != "wrong"
+@pytest.mark.parametrize(
+    ("target", "text", "verdict"),
+    [
+        ("camel", "I don't think it's a camel.", "wrong"),
+        ("camel", "Camel. I don't think that's a camel.", "wrong"),
+        ("camel", "It doesn't look like a camel.", "wrong"),
+        ("camel", "It isn't a... 1 Camel.", "wrong"),
+        ("camel", "It's not a. 2 Um. Camel.", "wrong"),
+        ("camel", "It's not. Camel", "listen"),
+        ("camel", "It's not her. Camel", "listen"),
+        ("camel", "It's Nile. Camel", "listen"),
+        ("camel", "Camel. Now.", "listen"),
+        ("rainbow", "Rain, 0.4 the...", "listen"),
+        ("ice cream", "Nice. 0.4 Cream.", "listen"),
+        ("camel", "Now. Camel.", "right"),
+        ("camel", "It's not a, 1 it's a camel.", "right"),
+        ("camel", "I can't think. 2 A camel.", "right"),
+        ("camel", "I don't think it's a horse. A camel.", "right"),
+    ],
+)
+def test_a_denial_holds_over_a_hesitation_and_a_doubtful_one_is_listened_to(target, text, verdict):
+    assert scored(target, text).verdict == verdict
+
+
+def test_a_no_that_may_answer_the_clinician_takes_nothing_back():
+    words = timed("Lemon. 3 No.")
+    recording = Recording("take", None, columns={"target": "lemon"})
+    tried = [Attempt(1, "lemon", 1, (0, 2))]
+    alone, asked = (score_naming(recording, words, tried, "en", 30, turns) for turns in ([], [Span(2, 4)]))
+    assert (alone.verdict, alone.not_counted, alone.error_type, asked.verdict) == (
+        "wrong",
+        "taken back",
+        None,
+        "listen",
+    )
+
+
+def test_the_latency_of_a_repeated_answer_is_that_of_its_first():
+    assert scored("lemon", "Lemon. 2 Lemon. 2 Lemon.").target_latency_s == 0.5
+
+
+def test_a_confirmed_score_keeps_its_self_correction_and_an_overruled_one_claims_none():
+    confirmed, overruled = (
+        scored("candle", text).model_copy(update={"correct": True, "overruled": True})
+        for text in ("Sandal. Candle.", "Sandal. Handle.")
+    )
+    assert confirmed.is_self_corrected and not overruled.is_self_corrected
+
+
+@needs_shared
+def test_a_wrong_word_before_a_pause_is_kept():
+    rows = read_rows(SHARED / "commands" / "manifest.csv")
+    files = {word: [each["file"] for each in rows if each["transcript"] == word] for word in ("up", "stop")}
+    takes = []
+    for pair in list(zip(*files.values(), strict=False))[20:28]:
+        sounds = [speech_only(read_audio(SHARED / "commands" / file, rate=RATE)) for file in pair]
+        takes.append(Audio(0.05 * np.concatenate([np.pad(each.samples / each.rms, 5000) for each in sounds]), RATE))
+    assert min(len(each.text.split()) for each in hearwhy.transcribe(takes, target="stop", language="en")) >= 2
 
 
 def test_a_sound_that_gave_no_word_may_be_the_target():

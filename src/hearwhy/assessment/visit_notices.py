@@ -12,6 +12,9 @@ def visit_notices(
     sounds = [each.sound for each in recorded if each.sound]
     if copies := len(sounds) - len(set(sounds)):
         yield Notice(code="duplicate", message=f"{copies} recording(s) are copies of another, and are measured once.")
+    if unasked := sum(each.conditions.task == "naming" and not each.target for each in recorded):
+        message = f"{unasked} naming take(s) are not scored, since no `target` says what was to be named."
+        yield Notice(code="no-target", message=message)
     for task in tasks:
         if task.is_mixed:
             takes = task.results["cpps_db"].takes

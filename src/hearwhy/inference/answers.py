@@ -3,13 +3,16 @@
 import re
 from collections.abc import Sequence
 from copy import replace
+from itertools import pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import Levenshtein
 
+from hearwhy.audio.voice_activity import WITHIN_WORD_S
 from hearwhy.core.recording import Recording
 from hearwhy.core.text import tidy
+from hearwhy.core.tier import Span
 from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain, plain_words
 from hearwhy.data.languages import language_code
 from hearwhy.inference.naming_errors import sounds_alike, word_error
@@ -43,9 +46,17 @@ def is_reading(recording: Recording) -> bool:
 
 
 def score_naming(
-    recording: Recording, words: Sequence[Word], attempts: Sequence[Attempt], language: str, limit_s: float
+    recording: Recording,
+    words: Sequence[Word],
+    attempts: Sequence[Attempt],
+    language: str,
+    limit_s: float,
+    turns: Sequence[Span] = (),
 ) -> Naming:
-    """The final answer within the time limit counts, unless it is one of a list of guesses."""
+    """The final answer within the time limit counts, unless it is one of a list of guesses.
+
+    `turns` are the clinician's.
+    """
     accepted = accepted_answers(recording)
     target = accepted[0]
     asked_at = recording.prompt_time or recording.start or 0
@@ -53,7 +64,7 @@ def score_naming(
     attempts = [each for each in attempts if each.start <= asked_at + limit_s]
     is_english = language_code(language) == "en"
     sure, guessed = _target_runs(in_time, accepted, attempts, language)
-    response = read_response(tokens_of(in_time, [*sure, *guessed]), is_english=is_english)
+    response = read_response(tokens_of(in_time, [*sure, *guessed], turns), is_english=is_english)
     final = response.final
     answered = Naming(
         target=target,
@@ -84,16 +95,19 @@ def score_naming(
         is_unread = not is_english and len(response.answers) > MOST_UNREAD
         first_chance = _chance_at(opening.start, attempts) if opening.is_target else None
         is_first_in_doubt = first_chance is not None and first_chance < SURE_FROM
+        standing = [each.start for each in response.answers if each.is_target and not each.is_rejected]
+        right_at = [each for each in standing if _chance_at(each, attempts) >= 0.5]
         return replace(
             _with_chance(answered, chance),
             correct=correct,
-            listen=chance < SURE_FROM or is_first_in_doubt or not is_heard or is_unread,
+            listen=chance < SURE_FROM or is_first_in_doubt or not is_heard or is_unread or response.is_unclear,
             first_try=correct and (first_chance or 0) >= 0.5,
-            target_latency_s=_since_prompt(recording, [final.start]) if correct else None,
+            target_latency_s=_since_prompt(recording, right_at) if correct else None,
             understood=float(correct),
         )
     was_said = any(each.is_target for each in response.answers)  # and does not count
-    if was_said and not sure:  # the other words may be the recogniser's pieces of the same one
+    # Where it was only likely, the other words may be the recogniser's pieces of the same one.
+    if response.is_unclear or (was_said and not sure):
         return replace(_with_chance(answered, chance), listen=True)
     wrong = _with_chance(replace(answered, not_counted=not_counted), 0.0 if was_said else chance)
     return _as_wrong(wrong, response, in_time, language)
@@ -117,8 +131,8 @@ def _as_wrong(naming: Naming, response: Response, words: Sequence[Word], languag
     """The error is that of the first wrong attempt."""
     target = naming.target
     wrong = next((each for each in response.answers if not each.is_target), None)
-    if wrong is None:
-        return replace(naming, error_type="no-response")
+    if wrong is None:  # only the target was said, and `not_counted` tells why that is not enough
+        return naming
     share, _ = _compared(target, words, language)
     naming = replace(naming, understood=min(share, 1 - 1 / len(plain_words(target))))
     if sounds_alike(wrong.text, target, language):
@@ -134,7 +148,16 @@ def _may_be_misheard(answer: Answer, target: str, words: Sequence[Word], languag
         return False
     is_clear = all(each.confidence >= CLEAR_FROM for each in words if each.start == answer.start)
     is_near = find_sound(answer.text.split(), target, language).similarity >= NEAR_FROM
-    return UNINTELLIGIBLE in answer.text.split() or (is_near and not is_clear)
+    is_halting = _may_be_halting(target, words, language)
+    return UNINTELLIGIBLE in answer.text.split() or (is_near and not is_clear) or is_halting
+
+
+def _may_be_halting(target: str, words: Sequence[Word], language: str) -> bool:
+    """The halves of a word, with a silence between them, are heard as other words."""
+    wanted = phones_of(target, language)
+    others = [each for each in words if phones_of(each.text, language) != wanted]
+    halves = [f"{one.text} {other.text}" for one, other in pairwise(others) if other.start - one.end >= WITHIN_WORD_S]
+    return any(Levenshtein.normalized_similarity(phones_of(each, language), wanted) >= NEAR_FROM for each in halves)
 
 
 def _target_runs(

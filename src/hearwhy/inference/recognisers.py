@@ -16,7 +16,7 @@ from hearwhy.data.inputs import read_inputs
 from hearwhy.data.languages import language_of
 from hearwhy.data.own_sound import OwnSound, sound_or_error
 from hearwhy.inference.transcript import TIME_LIMIT_S, Transcript
-from hearwhy.inference.transcription import Transcriber, recognise_all
+from hearwhy.inference.transcription import Transcriber
 from hearwhy.model.batching import pick_device
 from hearwhy.model.storage import CARD, files_stamp, locate_model
 from hearwhy.networks.checkpoints import config_of
@@ -24,6 +24,7 @@ from hearwhy.networks.registry import stored_study
 from hearwhy.parallel.pacing import parts
 from hearwhy.parallel.workers import in_turn
 from hearwhy.recognition.adaptation import AdaptationTake, SpeakerAdaptation
+from hearwhy.recognition.batches import recognise_all
 from hearwhy.recognition.recogniser import Piece, Recogniser
 from hearwhy.recognition.trained import load_recogniser
 from hearwhy.recognition.whisper import Whisper

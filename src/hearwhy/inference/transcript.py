@@ -62,6 +62,12 @@ class Naming(Record, frozen=True):
         return is_text_to_read(self.target)
 
     @property
+    def is_self_corrected(self) -> bool:
+        """Right after another attempt. Where the clinician overruled a miss, the attempts are not known."""
+        is_known = not self.overruled or ((self.p_correct or 0) >= 0.5 and self.first_attempt != self.final_answer)
+        return self.verdict == "right" and not self.first_try and is_known
+
+    @property
     def verdict(self) -> str:
         if self.listen:
             return "listen"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import batched, islice
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -17,6 +17,7 @@ from hearwhy.core.audio import Audio
 from hearwhy.core.disfluency import utterances_of
 from hearwhy.core.errors import NoSpeech, UnusableAudio
 from hearwhy.core.recording import Recording
+from hearwhy.core.tier import Span
 from hearwhy.core.words import Word
 from hearwhy.data.languages import dialect_of, language_code
 from hearwhy.data.own_sound import OwnSound, sound_or_error
@@ -24,19 +25,15 @@ from hearwhy.data.prepare import clip_of
 from hearwhy.inference.answers import accepted_answers, is_reading, score_naming, score_reading
 from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript
 from hearwhy.recognition.adaptation import SpeakerAdaptation
+from hearwhy.recognition.batches import recognise_all
 from hearwhy.recognition.bits import doubtful_bits, speaking_level
 from hearwhy.recognition.naming import Attempt, attempt
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
 from hearwhy.recognition.restarts import Restart, possible_restarts
-from hearwhy.recognition.tries import likeness_to, phrases_of, tries_apart
+from hearwhy.recognition.tries import recognise_tries
 from hearwhy.recognition.verbatim import restored
 from hearwhy.recognition.word_list import listed_words
 from hearwhy.results.records import rounded
-
-BATCH_S, BATCH_PIECES = 150.0, 48  # each step of the decoder reads all its weights, however few pieces share it
-PADDED_PIECES = 2
-SORTED_S = 450.0
-PADDING_S = 0.8  # what a recogniser puts around each piece
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +52,7 @@ class Transcriber:
         """`sounds` are the recordings at 16 kHz, if they have been read already."""
         ends: dict[int, float | UnusableAudio] = {}
         problems: dict[int, tuple[str, ...]] = defaultdict(tuple)
+        turns: dict[int, Sequence[Span]] = defaultdict(tuple)
 
         def pieces() -> Iterator[tuple[int, Piece]]:
             for row, sound in enumerate(map(sound_or_error, recordings) if sounds is None else sounds):
@@ -62,6 +60,7 @@ class Transcriber:
                     ends[row] = sound
                     continue
                 ends[row] = sound.audio.end
+                turns[row] = sound.excluded.spans
                 with suppress(NoSpeech):
                     problems[row] = clip_of(sound).quality.problems
                 for piece in self.pieces(sound):
@@ -69,8 +68,8 @@ class Transcriber:
 
         by_row = defaultdict(list)
         free = defaultdict(list)
-        parted = self._by_try(recordings, pieces()) if self.recogniser.tidies else pieces()
-        for row, heard in recognise_all(self.recogniser, parted):
+        names = [accepted_answers(each) if _is_naming(each) else [] for each in recordings]
+        for row, heard in recognise_tries(self.recogniser, pieces(), names):
             understood = self._understood(recordings[row], heard)
             by_row[row].append(understood)
             is_answer = understood.attempt is not None and bool(heard.words)  # its rivals were weighed already
@@ -81,7 +80,7 @@ class Transcriber:
         self._restore(free.values())
         self._reread_restarts(free.values())
         transcripts = [
-            _transcript(recording, by_row[row], ends[row], self.time_limit_s)
+            _transcript(recording, by_row[row], ends[row], turns[row], self.time_limit_s)
             for row, recording in enumerate(recordings)
         ]
         return [each.model_copy(update={"quality": problems[row]}) for row, each in enumerate(transcripts)]
@@ -95,22 +94,6 @@ class Transcriber:
             audio = own.crop(span.start, span.end)
             if _may_be_speech(audio) or _may_be_speech(speech_only(audio)):
                 yield Piece(audio, dialect_of(recording), literal="target" in recording.columns)
-
-    def _by_try(
-        self, recordings: Sequence[Recording], pieces: Iterable[tuple[int, Piece]]
-    ) -> Iterator[tuple[int, Piece]]:
-        """With each try at a name in a piece of its own."""
-        for block in batched(pieces, BATCH_PIECES, strict=False):
-            phrases = {piece: phrases_of(piece) for row, piece in block if _is_naming(recordings[row])}
-            asked = [(row, phrase) for row, piece in block for phrase in phrases.get(piece, ())]
-            likeness = {}
-            for at, heard in recognise_all(self.recogniser, enumerate(phrase for _, phrase in asked)):
-                row, phrase = asked[at]
-                likeness[phrase] = likeness_to(accepted_answers(recordings[row]), heard)
-            for row, piece in block:
-                own = phrases.get(piece, [])
-                for part in tries_apart(piece, own, [likeness[phrase] for phrase in own]):
-                    yield row, part
 
     def _restore(self, recordings: Iterable[Sequence[_Understood]]) -> None:
         doubts = []
@@ -180,35 +163,14 @@ def _may_be_speech(audio: Audio) -> bool:
     return False
 
 
-def recognise_all(recogniser: Recogniser, pieces: Iterable[tuple[int, Piece]]) -> Iterator[tuple[int, Heard]]:
-    """In batches of like length, so not in order."""
-    remaining = iter(pieces)
-    for first in remaining:
-        waiting = [first]
-        seconds = 0.0
-        for row, piece in remaining:
-            waiting.append((row, piece))
-            seconds += piece.audio.duration
-            if seconds >= SORTED_S:
-                break
-        waiting.sort(key=lambda pair: -pair[1].audio.duration)
-        while waiting:
-            _, longest = waiting[0]
-            size = _batch_size(recogniser, longest)
-            batch, waiting = waiting[:size], waiting[size:]
-            recognised = recogniser.recognise([piece for _, piece in batch])
-            yield from zip([row for row, _ in batch], recognised, strict=True)
-
-
-def _batch_size(recogniser: Recogniser, longest: Piece) -> int:
-    if recogniser.padded_s:  # a large model, each of whose pieces takes much memory
-        return PADDED_PIECES
-    return max(1, min(BATCH_PIECES, int(BATCH_S / (longest.audio.duration + PADDING_S))))
-
-
 def _transcript(
-    recording: Recording, pieces: Sequence[_Understood], end: float | UnusableAudio, limit_s: float
+    recording: Recording,
+    pieces: Sequence[_Understood],
+    end: float | UnusableAudio,
+    turns: Sequence[Span],
+    limit_s: float,
 ) -> Transcript:
+    """`turns` are the spans that were left out, as the clinician's are."""
     if isinstance(end, UnusableAudio):
         return Transcript(
             file=recording.file,
@@ -252,19 +214,24 @@ def _transcript(
         confidence=confidence,
         heard=free_reading,
         utterances=utterances,
-        naming=_naming(recording, words, pieces, language, limit_s),
+        naming=_naming(recording, words, pieces, language, limit_s, turns),
         file_end=end,
     )
 
 
 def _naming(
-    recording: Recording, words: Sequence[Word], pieces: Sequence[_Understood], language: str, limit_s: float
+    recording: Recording,
+    words: Sequence[Word],
+    pieces: Sequence[_Understood],
+    language: str,
+    limit_s: float,
+    turns: Sequence[Span],
 ) -> Naming | None:
     if not accepted_answers(recording):
         return None
     if is_reading(recording):
         return score_reading(recording, words, language)
-    return score_naming(recording, words, [each.attempt for each in pieces if each.attempt], language, limit_s)
+    return score_naming(recording, words, [each.attempt for each in pieces if each.attempt], language, limit_s, turns)
 
 
 def _tidy(word: Word) -> Word:

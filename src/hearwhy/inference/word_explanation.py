@@ -11,8 +11,9 @@ from hearwhy.data.own_sound import read_sound
 from hearwhy.data.prepare import Clip, clip_of
 from hearwhy.inference.explanation import Explained, explain_clips
 from hearwhy.inference.prediction import Prediction, refusal
-from hearwhy.inference.transcription import Transcriber, recognise_all
+from hearwhy.inference.transcription import Transcriber
 from hearwhy.model.external import uncalibrated
+from hearwhy.recognition.batches import recognise_all
 from hearwhy.recognition.recogniser import Heard, Recogniser
 
 OTHER = "any other word"

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from statistics import fmean
 
 from hearwhy.assessment.change import Occasion
 from hearwhy.assessment.findings import AssessmentFindings, Result, TaskResults, counted_answers
@@ -39,6 +40,7 @@ def chart_note(found: AssessmentFindings, previous: AssessmentFindings | None = 
         _conditions(found),
         *(_results(each, found) for each in found.tasks),
         _naming(found),
+        _reading(found),
         *_estimates(found),
     ]
     if found.own_ratings:
@@ -117,15 +119,25 @@ def _against(result: Result) -> str:
 def _naming(found: AssessmentFindings) -> str:
     named = [each for each in counted_answers(found.recordings) if not each.is_reading]
     wrong = [each for each in named if each.verdict == "wrong"]
-    errors = Counter(each.error_type or "unclassified" for each in wrong)
+    errors = Counter(each.error_type or each.not_counted or "unclassified" for each in wrong)
     parts = [str(Tally.of(named))]
-    if later := sum(each.verdict == "right" and not (each.first_try or each.overruled or each.cue) for each in named):
+    if later := sum(each.is_self_corrected and not each.cue for each in named):
         parts.append(f"{later} of those right only after another attempt")
     if overruled := sum(each.overruled for each in named):
         parts.append(f"{overruled} scored by the clinician")
     if errors:
         parts.append(f"errors: {', '.join(f'{count} {kind}' for kind, count in errors.most_common())}")
     return f"Naming: {'; '.join(parts)}" if named else ""
+
+
+def _reading(found: AssessmentFindings) -> str:
+    read = [each for each in counted_answers(found.recordings) if each.is_reading]
+    if not read:
+        return ""
+    parts = [f"the recogniser made out {fmean(each.understood for each in read):.0%} of the words"]
+    if judged := [each for each in read if each.overruled]:
+        parts.append(f"the clinician scored {sum(each.correct for each in judged)} of {len(judged)} right")
+    return f"Reading aloud: {'; '.join(parts)}"
 
 
 def _estimates(found: AssessmentFindings) -> Iterator[str]:

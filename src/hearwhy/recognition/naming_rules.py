@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from hearwhy.core.tier import Span
 from hearwhy.core.words import FILLERS, Word, plain
 
 TARGET = "§"  # stands for the target, so that a target such as "no" is never read as a comment
@@ -25,7 +26,12 @@ COMMENT = re.compile(
     r"(i (do not|don't|can't|cannot|can not) |i (know|forget|forgot)|i'm not sure|idea|dunno|pass$|what('s| is| do))"
 )
 CONFIRMATIONS = frozenset({"right", "all right", "alright", "correct", "it", "sure", "got it", "there"})
-NEGATIONS = frozenset("not isn't ain't".split())
+NEGATIONS = frozenset("not isn't ain't wasn't aren't".split())
+DISBELIEF = re.compile(r"\b((do not|don't|wouldn't) (think|believe|suppose|call)|doesn't look|(can't|couldn't) be)\b")
+# A negation that stops short of its object. Before a pause, a recogniser may take the article for another short word.
+UNFINISHED = re.compile(r"\b(not|isn't|ain't|wasn't)( (?P<article>a|an|the)| (her|here|are|or|of|to|up|on|and|i))?$")
+MAYBE_NOT = re.compile(r"\b(it's|that's) n\w+$")  # as "it's not a" is misheard
+MAYBE_NO = frozenset({"now", "know"})
 LINKS = frozenset("for with that which to in on of from".split())
 FUNCTION_WORDS = LINKS | frozenset("i you your we they he she it it's is are has have use used when like thing".split())
 MODIFIERS = frozenset(
@@ -43,12 +49,16 @@ IRREGULAR_PLURALS = dict(
 
 @dataclass(frozen=True)
 class Token:
-    """A word, or all the words of the target. `ends_clause` if a mark or a pause follows."""
+    """A word, or all the words of the target. `ends_clause` if a mark or a pause follows.
+
+    One that `is_reply` is the first after the clinician spoke.
+    """
 
     text: str
     start: float
     is_target: bool
     ends_clause: bool
+    is_reply: bool
 
     @property
     def symbol(self) -> str:
@@ -67,11 +77,12 @@ class Answer:
 
 @dataclass
 class Response:
-    """`offers_choice` if attempts were joined by "or"."""
+    """`offers_choice` if attempts were joined by "or". It `is_unclear` if an answer may or may not be denied."""
 
     answers: list[Answer] = field(default_factory=list)
     describes: bool = False
     offers_choice: bool = False
+    is_unclear: bool = False
 
     @property
     def final(self) -> Answer | None:
@@ -96,10 +107,13 @@ def with_article(name: str) -> str:
     return f"an {name}" if name[0].lower() in "aeiou" else f"a {name}"
 
 
-def tokens_of(words: Sequence[Word], targets: Sequence[tuple[int, int]]) -> list[Token]:
-    """`targets` are the runs of words, each from its first up to its last, that are an accepted answer."""
+def tokens_of(words: Sequence[Word], targets: Sequence[tuple[int, int]], turns: Sequence[Span]) -> list[Token]:
+    """`targets` are the runs of words, each from its first up to its last, that are an accepted answer.
+
+    `turns` are the clinician's.
+    """
     ends = dict(targets)
-    tokens = []
+    tokens: list[Token] = []
     at = 0
     while at < len(words):
         last = ends.get(at, at + 1)
@@ -107,7 +121,9 @@ def tokens_of(words: Sequence[Word], targets: Sequence[tuple[int, int]]) -> list
         is_paused = last == len(words) or words[last].start - words[last - 1].end >= CLAUSE_PAUSE_S
         is_fragment = words[at].text.endswith("-")
         if at in ends or not (text in FILLERS or is_fragment):
-            tokens.append(Token(text, words[at].start, at in ends, is_paused or words[last - 1].text[-1] in ".,!?;"))
+            start = words[at].start
+            is_reply = bool(tokens) and any(tokens[-1].start < turn.start < start for turn in turns)
+            tokens.append(Token(text, start, at in ends, is_paused or words[last - 1].text[-1] in ".,!?;", is_reply))
         at = last
     return tokens
 
@@ -117,18 +133,39 @@ def read_response(tokens: Sequence[Token], *, is_english: bool) -> Response:
     if not is_english:
         response.answers = [Answer(each.text, each.start, each.is_target) for each in tokens]
         return response
+    before: Sequence[Token] = ()
     for clause in _clauses(tokens):
         _read_clause(clause, response)
+        response.is_unclear |= _is_unclear(clause, before, response)
+        before = clause
     return response
 
 
+def _is_unclear(clause: Sequence[Token], before: Sequence[Token], response: Response) -> bool:
+    """As "It's not... camel" is, or a "no" that may answer the clinician, or may have been heard as "now"."""
+    if not any(each.is_target for each in response.answers):
+        return False
+    if clause[0].is_target and any(each.search(_symbols(before)) for each in (UNFINISHED, MAYBE_NOT)):
+        return True
+    is_bare_no = clause[0].is_reply and _symbols(clause) in ("no", "nope")
+    return is_bare_no or (_symbols(clause) in MAYBE_NO and before[-1].is_target)
+
+
 def _clauses(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
-    starts = [
-        at
-        for at in range(1, len(tokens))
-        if tokens[at - 1].ends_clause or NEW_CLAUSE.match(_symbols(tokens[at : at + 2]))
-    ]
+    starts = [at for at in range(1, len(tokens)) if _starts_clause(tokens[max(0, at - 3) : at], tokens[at : at + 2])]
     return (tokens[first:last] for first, last in pairwise([0, *starts, len(tokens)]) if last > first)
+
+
+def _starts_clause(before: Sequence[Token], ahead: Sequence[Token]) -> bool:
+    """A denial runs on to its object, over a hesitation too."""
+    is_opening = NEW_CLAUSE.match(_symbols(ahead))
+    disbelief = DISBELIEF.search(_symbols(before))
+    if disbelief and disbelief.end() == len(_symbols(before)) and not REJECTION.match(_symbols(ahead)):
+        return False
+    unfinished = UNFINISHED.search(_symbols(before))
+    if unfinished and unfinished["article"] and not is_opening and ahead[0].symbol not in MODIFIERS:
+        return False
+    return bool(before[-1].ends_clause or is_opening)
 
 
 def _read_clause(clause: Sequence[Token], response: Response) -> None:
@@ -142,9 +179,10 @@ def _read_clause(clause: Sequence[Token], response: Response) -> None:
     symbols = [each.symbol for each in clause]
     if response.answers and _symbols(clause) in CONFIRMATIONS:
         return
-    if not clause or COMMENT.match(_symbols(clause).removeprefix("no ")):
+    is_disbelief = DISBELIEF.search(_symbols(clause)) and TARGET in symbols
+    if not clause or (COMMENT.match(_symbols(clause).removeprefix("no ")) and not is_disbelief):
         return
-    if NEGATIONS.intersection(symbols):
+    if is_disbelief or NEGATIONS.intersection(symbols):
         _reject([each for each in response.answers if (TARGET if each.is_target else each.text) in symbols])
         response.describes = True
         return

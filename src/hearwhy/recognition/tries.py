@@ -1,38 +1,97 @@
-"""Parting a naming answer between its tries at the target. Heard as one, "bolcano, volcano" is mended to the target."""
+"""Hearing each try at a name on its own.
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise
+Heard as one, "bolcano, volcano" is mended to the target, and a word before a pause may be dropped.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+
+from rapidfuzz.distance import Levenshtein
 
 from hearwhy.audio.voice_activity import WITHIN_WORD_S, Activity
-from hearwhy.recognition.recogniser import Heard, Piece
-from hearwhy.recognition.sounds import find_sound
+from hearwhy.core.words import Word
+from hearwhy.recognition.batches import recognise_all
+from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
+from hearwhy.recognition.sounds import Phones, find_sound, phones_of
 
 WHOLE_FROM = 0.75  # likeness in sound. Half a word that was said haltingly stays under it
 TRY_FROM = 0.4
+CLEAR_FROM = 0.1  # the recogniser's confidence in a word on its own
 MOST_PHRASES = 8  # more are talk, and no run of tries
+TOGETHER = 16
 
 
-def phrases_of(piece: Piece) -> list[Piece]:
-    """Its parts between silences, each of which may be a try. Empty if there is nothing to part."""
-    neighbours = pairwise(Activity.of(piece.audio).stretches())
-    cuts = [(one.end + other.start) / 2 for one, other in neighbours if other.start - one.end >= WITHIN_WORD_S]
-    return _parted(piece, cuts) if 0 < len(cuts) < MOST_PHRASES else []
+def recognise_tries(
+    recogniser: Recogniser, pieces: Iterable[tuple[int, Piece]], names: Sequence[Sequence[str]]
+) -> Iterator[tuple[int, Heard]]:
+    """`names` has each row's accepted answers, if it is of a naming task. One of its pieces may come in several."""
+    waiting = []
+    for row, heard in recognise_all(recogniser, pieces):
+        silences = _silences(heard) if names[row] and recogniser.tidies else []
+        if 0 < len(silences) < MOST_PHRASES:
+            waiting.append((row, heard, silences))
+        else:
+            yield row, heard
+        if len(waiting) == TOGETHER:
+            yield from _heard_apart(recogniser, waiting, names)
+            waiting = []
+    yield from _heard_apart(recogniser, waiting, names)
 
 
-def likeness_to(accepted: Sequence[str], heard: Heard) -> float:
-    words = [each.text for each in heard.words]
-    return max(find_sound(words, each, heard.language).similarity for each in accepted)
+def places_to_cut(
+    whole: Sequence[Word], phrases: Sequence[Sequence[Word]], accepted: Sequence[str], language: str
+) -> list[int]:
+    """The phrases after which an answer is to be parted. `whole` is how they were heard together."""
+    places = set(_tries(phrases, accepted, language)[:-1])  # so a "not a" or an "I mean" stays with the next word
+    for at in _dropped(whole, phrases, language):
+        places |= {at - 1, at}
+    return sorted(places & set(range(len(phrases) - 1)))
 
 
-def tries_apart(piece: Piece, phrases: Sequence[Piece], likeness: Sequence[float]) -> list[Piece]:
-    """Cut right after each try but the last, so that a "not a" or an "I mean" stays with the word that follows it."""
-    if max(likeness, default=0) < WHOLE_FROM:
-        return [piece]
-    ends = [phrase.audio.end for phrase, own in zip(phrases, likeness, strict=True) if own >= TRY_FROM]
-    return _parted(piece, ends[:-1])
+def _heard_apart(
+    recogniser: Recogniser, answers: Sequence[tuple[int, Heard, list[float]]], names: Sequence[Sequence[str]]
+) -> Iterator[tuple[int, Heard]]:
+    phrases = [phrase for _, heard, silences in answers for phrase in _parted(heard, silences)]
+    alone = {at: heard.words for at, heard in recognise_all(recogniser, enumerate(phrases))}
+    in_order = (alone[at] for at in range(len(phrases)))
+    parts = []
+    for row, heard, silences in answers:
+        places = places_to_cut(heard.words, list(islice(in_order, len(silences) + 1)), names[row], heard.language)
+        if places:
+            parts += [(row, part) for part in _parted(heard, [silences[at] for at in places])]
+        else:
+            yield row, heard
+    yield from recognise_all(recogniser, parts)
 
 
-def _parted(piece: Piece, cuts: Sequence[float]) -> list[Piece]:
-    audio = piece.audio
-    return [replace(piece, audio=audio.crop(*span)) for span in pairwise([audio.offset, *cuts, audio.end])]
+def _tries(phrases: Sequence[Sequence[Word]], accepted: Sequence[str], language: str) -> list[int]:
+    texts = [[word.text for word in words] for words in phrases]
+    likeness = [max(find_sound(own, name, language).similarity for name in accepted) for own in texts]
+    return [at for at, own in enumerate(likeness) if own >= TRY_FROM] if max(likeness) >= WHOLE_FROM else []
+
+
+def _dropped(whole: Sequence[Word], phrases: Sequence[Sequence[Word]], language: str) -> Iterator[int]:
+    """Those that are clear on their own, and whose every phone the whole reading can do without."""
+    written = _phones([whole], language)
+    with_all = Levenshtein.distance(written, _phones(phrases, language))
+    for at, words in enumerate(phrases):
+        without = Levenshtein.distance(written, _phones([*phrases[:at], *phrases[at + 1 :]], language))
+        is_clear = any(each.confidence >= CLEAR_FROM for each in words)
+        if is_clear and with_all - without >= max(1, len(_phones([words], language))):
+            yield at
+
+
+def _phones(phrases: Sequence[Sequence[Word]], language: str) -> Phones:
+    return tuple(phone for words in phrases for word in words for phone in phones_of(word.text, language))
+
+
+def _silences(heard: Heard) -> list[float]:
+    """The middle of each that is too long to lie within a word."""
+    neighbours = pairwise(Activity.of(heard.audio).stretches())
+    return [(one.end + other.start) / 2 for one, other in neighbours if other.start - one.end >= WITHIN_WORD_S]
+
+
+def _parted(heard: Heard, cuts: Sequence[float]) -> list[Piece]:
+    audio = heard.audio
+    spans = pairwise([audio.offset, *cuts, audio.end])
+    return [Piece(audio.crop(*span), heard.language, literal=True) for span in spans]
