@@ -6,6 +6,7 @@ from support import RATE, phrase
 
 from hearwhy.audio.conditions import recorded_elsewhere
 from hearwhy.audio.rooms import image_room, statistical_room
+from hearwhy.recipe.schema import AugmentationSection
 from hearwhy.training.nuisance import STRENGTH, Nuisance, plan_pairs
 
 
@@ -49,3 +50,9 @@ def test_a_pair_is_of_one_sound_whatever_the_corpuss_order(monkeypatch):
     assert opening.source == 0 and opening.opening_s and not opening.augmentations
     assert all(examples[each.changed - 2].source == each.source for each in pairs)
     assert {each.key for each in plan_pairs(["a", "b"], [2.0, 9.0], 500, 2)[1]} == {each.key for each in examples}
+
+
+def test_recordings_are_used_again_only_up_to_the_number_that_is_asked_for():
+    sparing = AugmentationSection(reuse_up_to=120)
+    assert [sparing.pairs_for(recordings) for recordings in (30, 200, 900)] == [120, 200, 500]
+    assert AugmentationSection().pairs_for(200) == 500

@@ -64,7 +64,8 @@ def _linear_probe(pipeline: Pipeline, outcome: Outcome, dataset: Dataset) -> Lin
     pooled = cast(PooledEncoder, pipeline.network)
     keys = [clip.key for clip in dataset.clips]
     seconds = [clip.quality.speech_s for clip in dataset.clips]
-    pairs, paired = plan_pairs(keys, seconds, pipeline.recipe.augmentation.pairs, first_row=len(dataset.keys))
+    wanted = pipeline.recipe.augmentation.pairs_for(len(keys))
+    pairs, paired = plan_pairs(keys, seconds, wanted, first_row=len(dataset.keys))
     least = [each.least_layers for each in cast(PooledConfig, pipeline.recipe.network).encoders]
     embed_all = replace(dataset, augmented=[*dataset.augmented, *paired]).embeddings
     store = LayerStore(pooled, embed_all, first_depth(pooled, least, len(dataset.clips)))

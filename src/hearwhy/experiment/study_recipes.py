@@ -7,9 +7,12 @@ from typing import Any
 from hearwhy.core.errors import InputError, listed
 from hearwhy.experiment.option_rules import require_applicable
 from hearwhy.experiment.options import StudyOptions
+from hearwhy.recipe.loading import amended
 from hearwhy.recipe.overrides import chosen_recipes, with_augmentation, with_contest, with_epochs, with_tuned_blocks
 from hearwhy.recipe.schema import Recipe
 from hearwhy.training.augmentations import MOVE_IN_TIME, VIEW_AUGMENTATIONS
+
+QUICK_REUSE = 120  # pairs. From so many recordings on, a second pair of each adds little
 
 
 def study_recipes(options: StudyOptions) -> dict[str, Recipe]:
@@ -79,4 +82,5 @@ def _with_options(recipe: Recipe, options: StudyOptions) -> Recipe:
     recipe = with_contest(recipe, 0 if options.quick else options.contest)
     if options.quick:
         recipe = recipe.model_copy(update={"network": recipe.network.shallowest()})
+        recipe = amended(recipe, "augmentation", reuse_up_to=min(recipe.augmentation.reuse_up_to, QUICK_REUSE))
     return with_epochs(recipe, options.epochs)

@@ -25,9 +25,13 @@ class FrontEndSection(Section, frozen=True):
 
 
 class AugmentationSection(Section, frozen=True):
-    """`pairs` is for a linear head over frozen encoders: how many sounds show it what other conditions change."""
+    """`pairs` is for a linear head over frozen encoders: how many sounds show it what other conditions change.
+
+    A small corpus's recordings are each used more than once, until there are `reuse_up_to` pairs.
+    """
 
     pairs: int = Field(default=500, ge=0, le=2000)
+    reuse_up_to: int = Field(default=2000, ge=0, le=2000)
     changes: tuple[str, ...] = ()
     copies: int = Field(default=1, ge=1, le=20)
     noise_folder: str | None = None
@@ -39,6 +43,9 @@ class AugmentationSection(Section, frozen=True):
             if name not in AUGMENTATION_NAMES:
                 raise unknown("change", name, AUGMENTATION_NAMES)
         return changes
+
+    def pairs_for(self, recordings: int) -> int:
+        return min(self.pairs, max(recordings, self.reuse_up_to))
 
 
 class ContestSection(Section, frozen=True):
