@@ -1,5 +1,7 @@
 """How many cores, or which cluster, the work of the present call may use."""
 
+import ctypes
+import platform
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -80,3 +82,9 @@ def _openblas() -> Any:
 def alone() -> None:
     """For a thread that has been given its share of the cores: it spreads nothing further."""
     _present.set(Resources(1))
+
+
+def release_memory() -> None:
+    """glibc keeps the gaps that batches of changing shapes leave, which grow to a gigabyte over hours of sound."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from hearwhy.parallel.resources import release_memory
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
 
 BATCH_S, BATCH_PIECES = 150.0, 48  # each step of the decoder reads all its weights, however few pieces share it
@@ -20,6 +21,7 @@ def recognise_all(recogniser: Recogniser, pieces: Iterable[tuple[int, Piece]]) -
             waiting.append((row, piece))
             seconds += piece.audio.duration
             if seconds >= SORTED_S:
+                release_memory()
                 break
         waiting.sort(key=lambda pair: -pair[1].audio.duration)
         while waiting:
