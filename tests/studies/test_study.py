@@ -218,7 +218,7 @@ def test_workers_are_given_the_audio_before_torch_is_imported(corpus, tmp_path):
 import sys
 import hearwhy
 from hearwhy.experiment import flow
-flow.prepare_all = lambda _: sys.exit(f"torch is loaded: {{'torch' in sys.modules}}")
+flow.prepare_all = lambda *_, **__: sys.exit(f"torch is loaded: {{'torch' in sys.modules}}")
 hearwhy.study({str(corpus)!r}, {str(tmp_path)!r})
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
