@@ -90,6 +90,6 @@ def test_words_sound_unlike_in_a_language_that_espeak_cannot_say():
 
 def test_naming_is_scored_in_the_given_dialect():
     sound = spoken(0.3, "hello", 0.3)
-    british, american = (hearwhy.transcribe(sound, language=each, target="harsh")[0] for each in ("en-GB", "en"))
+    british, american = (hearwhy.transcribe(sound, language=each, target="marlow")[0] for each in ("en-GB", "en"))
     assert british.language == american.language == "en"
     assert "ɹ" in " ".join(american.naming.phones) and "ɹ" not in " ".join(british.naming.phones)
