@@ -25,7 +25,7 @@ from hearwhy.data.prepare import clip_of
 from hearwhy.inference.answers import accepted_answers, is_reading, score_naming, score_reading
 from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript
 from hearwhy.recognition.adaptation import SpeakerAdaptation
-from hearwhy.recognition.batches import recognise_all
+from hearwhy.recognition.batches import recognise_all, words_in_order
 from hearwhy.recognition.bits import doubtful_bits, speaking_level
 from hearwhy.recognition.naming import Attempt, attempt
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
@@ -102,8 +102,7 @@ class Transcriber:
             for piece in pieces:
                 doubts += [(piece, run) for run in doubtful_bits(piece.audio, piece.words, piece.language, level)]
         bits = [Piece(bit.audio, piece.language, literal=True) for piece, run in doubts for bit in run]
-        again = {at: heard.words for at, heard in recognise_all(self.recogniser, enumerate(bits))}
-        in_order = (again[at] for at in range(len(bits)))
+        in_order = words_in_order(self.recogniser, bits)
         for piece, run in doubts:
             piece.words[:] = restored(piece.words, run, list(islice(in_order, len(run))), piece.language)
 

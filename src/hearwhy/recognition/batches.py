@@ -1,7 +1,8 @@
 """Many pieces through a recogniser."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from hearwhy.core.words import Word
 from hearwhy.parallel.resources import release_memory
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
 
@@ -30,6 +31,11 @@ def recognise_all(recogniser: Recogniser, pieces: Iterable[tuple[int, Piece]]) -
             batch, waiting = waiting[:size], waiting[size:]
             recognised = recogniser.recognise([piece for _, piece in batch])
             yield from zip([row for row, _ in batch], recognised, strict=True)
+
+
+def words_in_order(recogniser: Recogniser, pieces: Sequence[Piece]) -> Iterator[Sequence[Word]]:
+    words = {at: heard.words for at, heard in recognise_all(recogniser, enumerate(pieces))}
+    return (words[at] for at in range(len(pieces)))
 
 
 def _batch_size(recogniser: Recogniser, longest: Piece) -> int:

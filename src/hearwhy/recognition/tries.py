@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from hearwhy.audio.voice_activity import WITHIN_WORD_S, Activity
 from hearwhy.core.words import Word
-from hearwhy.recognition.batches import recognise_all
+from hearwhy.recognition.batches import recognise_all, words_in_order
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
 from hearwhy.recognition.sounds import Phones, find_sound, phones_of
 
@@ -52,8 +52,7 @@ def _heard_apart(
     recogniser: Recogniser, answers: Sequence[tuple[int, Heard, list[float]]], names: Sequence[Sequence[str]]
 ) -> Iterator[tuple[int, Heard]]:
     phrases = [phrase for _, heard, silences in answers for phrase in _parted(heard, silences)]
-    alone = {at: heard.words for at, heard in recognise_all(recogniser, enumerate(phrases))}
-    in_order = (alone[at] for at in range(len(phrases)))
+    in_order = words_in_order(recogniser, phrases)
     parts = []
     for row, heard, silences in answers:
         places = places_to_cut(heard.words, list(islice(in_order, len(silences) + 1)), names[row], heard.language)
