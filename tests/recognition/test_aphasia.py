@@ -166,6 +166,12 @@ def test_an_answer_is_parted_between_whole_tries_and_around_what_was_dropped(tar
         ("camel", "Camel. Now.", "listen"),
         ("rainbow", "Rain, 0.4 the...", "listen"),
         ("ice cream", "Nice. 0.4 Cream.", "listen"),
+        ("spoon", "Fork. Alright. Spoon.", "listen"),
+        ("tiger", "Lionore. 1 A tiger.", "listen"),
+        ("pencil", "Pen. Or maybe a pencil.", "listen"),
+        ("spoon", "xxx Spoon.", "listen"),
+        ("spoon", "Alright. Spoon.", "right"),
+        ("table", "Chair. Oh, a table.", "right"),
         ("camel", "Now. Camel.", "right"),
         ("camel", "It's not a, 1 it's a camel.", "right"),
         ("camel", "I can't think. 2 A camel.", "right"),
@@ -174,6 +180,12 @@ def test_an_answer_is_parted_between_whole_tries_and_around_what_was_dropped(tar
 )
 def test_a_denial_holds_over_a_hesitation_and_a_doubtful_one_is_listened_to(target, text, verdict):
     assert scored(target, text).verdict == verdict
+
+
+def test_a_comment_after_a_wrong_answer_may_be_the_target():
+    tried = [Attempt(0, "house", 1, (0, 2)), Attempt(0.1, "all right", 3.4, (3, 5))]
+    recording = Recording("take", None, columns={"target": "garage"})
+    assert score_naming(recording, timed("House. 2 All right."), tried, "en", 30).verdict == "listen"
 
 
 def test_a_no_that_may_answer_the_clinician_takes_nothing_back():
@@ -210,6 +222,23 @@ def test_a_wrong_word_before_a_pause_is_kept():
         sounds = [speech_only(read_audio(SHARED / "commands" / file, rate=RATE)) for file in pair]
         takes.append(Audio(0.05 * np.concatenate([np.pad(each.samples / each.rms, 5000) for each in sounds]), RATE))
     assert min(len(each.text.split()) for each in hearwhy.transcribe(takes, target="stop", language="en")) >= 2
+
+
+@needs_shared
+def test_a_name_that_is_broken_by_a_halt_is_heard_whole_on_the_files_clock():
+    rows = read_rows(SHARED / "commands" / "manifest.csv")
+    sounds = [read_audio(SHARED / "commands" / each["file"], rate=RATE) for each in rows if each["label"] == "go"][:8]
+    halts = [int(np.abs(each.samples).argmax()) for each in sounds]
+    takes = [
+        each.with_samples(np.insert(each.samples, at, np.zeros(4800))) for each, at in zip(sounds, halts, strict=True)
+    ]
+    heard = hearwhy.transcribe(takes, target="go", language="en")
+    right = [at for at, each in enumerate(heard) if each.naming.verdict == "right"]
+    assert len(right) >= 5 and all(heard[at].utterances[0][-1].end > halts[at] / RATE + 0.3 for at in right)
+
+
+def test_speech_that_gave_no_word_is_parted_from_the_answer_before_it():
+    assert places_to_cut(timed("down"), [timed("down"), []], ["down"], "en", unheard=[1]) == [0]
 
 
 def test_a_sound_that_gave_no_word_may_be_the_target():

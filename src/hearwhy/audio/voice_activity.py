@@ -64,11 +64,10 @@ class Activity:
     def speech_db(self) -> float:
         return float(np.quantile(self.levels[self.sounding], 0.9)) if self.sounding.any() else -np.inf
 
-    @property
-    def is_unbroken(self) -> bool:
-        """Whether no silence in it is longer than one within a word."""
-        stretches = self.stretches()
-        return all(other.start - one.end < WITHIN_WORD_S for one, other in pairwise(stretches))
+    def silences(self) -> list[Span]:
+        """Those between its sounds that are too long to lie within a word."""
+        gaps = (Span(one.end, other.start) for one, other in pairwise(self.stretches()))
+        return [gap for gap in gaps if gap.end - gap.start >= WITHIN_WORD_S]
 
     def peak_db(self, span: Span) -> float:
         return float(self.levels[self._step(span.start) : self._step(span.end) + 1].max())

@@ -89,26 +89,16 @@ def score_naming(
 
     chance = _chance_at((final or response.answers[-1]).start, attempts)
     if final and final.is_target and not _is_guessing(response, target, language):
-        correct = chance >= 0.5
-        opening = response.answers[0]
         is_heard = any(in_time[first].start == final.start for first, _ in sure)
         is_unread = not is_english and len(response.answers) > MOST_UNREAD
-        first_chance = _chance_at(opening.start, attempts) if opening.is_target else None
-        is_first_in_doubt = first_chance is not None and first_chance < SURE_FROM
-        standing = [each.start for each in response.answers if each.is_target and not each.is_rejected]
-        right_at = [each for each in standing if _chance_at(each, attempts) >= 0.5]
-        return replace(
-            _with_chance(answered, chance),
-            correct=correct,
-            listen=chance < SURE_FROM or is_first_in_doubt or not is_heard or is_unread or response.is_unclear,
-            first_try=correct and (first_chance or 0) >= 0.5,
-            target_latency_s=_since_prompt(recording, right_at) if correct else None,
-            understood=float(correct),
-        )
+        right = _as_right(_with_chance(answered, chance), response, attempts, recording)
+        return replace(right, listen=right.listen or not is_heard or is_unread)
     was_said = any(each.is_target for each in response.answers)  # and does not count
     # Where it was only likely, the other words may be the recogniser's pieces of the same one.
     if response.is_unclear or (was_said and not sure):
         return replace(_with_chance(answered, chance), listen=True)
+    if not sure:  # a comment after the last answer may be the target, misheard
+        chance = max([chance, *(each.chance for each in attempts if each.start > response.answers[-1].start)])
     wrong = _with_chance(replace(answered, not_counted=not_counted), 0.0 if was_said else chance)
     return _as_wrong(wrong, response, in_time, language)
 
@@ -125,6 +115,27 @@ def _not_counted(response: Response, *, is_in_time: bool, is_said: bool) -> NotC
 
 def _with_chance(naming: Naming, chance: float) -> Naming:
     return replace(naming, confidence=rounded(max(chance, 1 - chance)), p_correct=float(f"{chance:.4g}"))
+
+
+def _as_right(naming: Naming, response: Response, attempts: Sequence[Attempt], recording: Recording) -> Naming:
+    """The final answer is written as the target. Its sound may still say otherwise."""
+    standing = [each for each in response.answers if not each.is_rejected]
+    chance = _chance_at(standing[-1].start, attempts)
+    opening = response.answers[0]
+    first_chance = _chance_at(opening.start, attempts) if opening.is_target else 0.0
+    is_first_in_doubt = first_chance < SURE_FROM if opening.is_target else opening.text == UNINTELLIGIBLE
+    # The other of two may be the target once more, misheard.
+    may_be_choice = response.offers_choice and not all(each.is_target for each in standing)
+    right_at = [each.start for each in standing if each.is_target and _chance_at(each.start, attempts) >= 0.5]
+    correct = chance >= 0.5 and not may_be_choice
+    return replace(
+        naming,
+        correct=correct,
+        listen=chance < SURE_FROM or is_first_in_doubt or may_be_choice or response.is_unclear,
+        first_try=correct and first_chance >= 0.5,
+        target_latency_s=_since_prompt(recording, right_at) if correct else None,
+        understood=float(correct),
+    )
 
 
 def _as_wrong(naming: Naming, response: Response, words: Sequence[Word], language: str) -> Naming:

@@ -14,7 +14,8 @@ from hearwhy.core.words import FILLERS, Word, plain
 TARGET = "§"  # stands for the target, so that a target such as "no" is never read as a comment
 CLAUSE_PAUSE_S = 0.6
 CARRIER = re.compile(
-    r"((oh|well|so|okay|ok|yes|yeah|and|but|now|wait|sorry|actually|maybe|probably|perhaps|of course|just"
+    r"((oh|well|so|okay|ok|alright|all right|yes|yeah|and|but|now|wait|sorry|actually"
+    r"|maybe|probably|perhaps|of course|just"
     r"|i (mean|think|guess|believe|see|would say)|i'd say|let me (see|think)|let's see|(you|we) call it|called"
     r"|(it|that|this|this one|there)('s| is| would be| looks like)|its|is (it|that)|(these|those|they)('re| are)"
     r"|looks like|a|an|the|some|my|pair of|(kind|sort) of)( |$))*"
@@ -31,6 +32,7 @@ DISBELIEF = re.compile(r"\b((do not|don't|wouldn't) (think|believe|suppose|call)
 # A negation that stops short of its object. Before a pause, a recogniser may take the article for another short word.
 UNFINISHED = re.compile(r"\b(not|isn't|ain't|wasn't)( (?P<article>a|an|the)| (her|here|are|or|of|to|up|on|and|i))?$")
 MAYBE_NOT = re.compile(r"\b(it's|that's) n\w+$")  # as "it's not a" is misheard
+MAYBE_OR = re.compile(r"\b(\w*ore|[fn]or|four|war|awe|all|alright|all right)$")  # or run into the word before
 MAYBE_NO = frozenset({"now", "know"})
 LINKS = frozenset("for with that which to in on of from".split())
 FUNCTION_WORDS = LINKS | frozenset("i you your we they he she it it's is are has have use used when like thing".split())
@@ -77,7 +79,7 @@ class Answer:
 
 @dataclass
 class Response:
-    """`offers_choice` if attempts were joined by "or". It `is_unclear` if an answer may or may not be denied."""
+    """`offers_choice` if attempts were joined by "or". It `is_unclear` if an answer may be denied, or one of two."""
 
     answers: list[Answer] = field(default_factory=list)
     describes: bool = False
@@ -138,6 +140,7 @@ def read_response(tokens: Sequence[Token], *, is_english: bool) -> Response:
         _read_clause(clause, response)
         response.is_unclear |= _is_unclear(clause, before, response)
         before = clause
+    response.is_unclear |= _may_be_choice(tokens, response)
     return response
 
 
@@ -149,6 +152,16 @@ def _is_unclear(clause: Sequence[Token], before: Sequence[Token], response: Resp
         return True
     is_bare_no = clause[0].is_reply and _symbols(clause) in ("no", "nope")
     return is_bare_no or (_symbols(clause) in MAYBE_NO and before[-1].is_target)
+
+
+def _may_be_choice(tokens: Sequence[Token], response: Response) -> bool:
+    """Another answer stands, and what leads up to the target may be a misheard "or"."""
+    others = [each for each in response.answers if not each.is_target and not each.is_rejected]
+    if not others or response.offers_choice:
+        return False
+    unmodified = [each for each in tokens if each.symbol not in MODIFIERS]
+    leads = [_symbols(unmodified[:at]) for at, each in enumerate(unmodified) if each.is_target]
+    return any(map(MAYBE_OR.search, leads))
 
 
 def _clauses(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:

@@ -8,9 +8,11 @@ from itertools import islice, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
-from hearwhy.audio.voice_activity import WITHIN_WORD_S, Activity
+from hearwhy.audio.voice_activity import Activity
 from hearwhy.core.words import Word
 from hearwhy.recognition.batches import recognise_all, words_in_order
+from hearwhy.recognition.bits import doubtful_bits, speaking_level
+from hearwhy.recognition.halting import halts_in, is_one_name, reopened
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
 from hearwhy.recognition.sounds import Phones, find_sound, phones_of
 
@@ -27,37 +29,67 @@ def recognise_tries(
     """`names` has each row's accepted answers, if it is of a naming task. One of its pieces may come in several."""
     waiting = []
     for row, heard in recognise_all(recogniser, pieces):
-        silences = _silences(heard) if names[row] and recogniser.tidies else []
-        if 0 < len(silences) < MOST_PHRASES:
-            waiting.append((row, heard, silences))
+        if names[row] and recogniser.tidies and 0 < len(_silences(heard)) < MOST_PHRASES:
+            waiting.append((row, heard))
         else:
             yield row, heard
         if len(waiting) == TOGETHER:
-            yield from _heard_apart(recogniser, waiting, names)
+            yield from _heard_again(recogniser, waiting, names)
             waiting = []
-    yield from _heard_apart(recogniser, waiting, names)
+    yield from _heard_again(recogniser, waiting, names)
 
 
 def places_to_cut(
-    whole: Sequence[Word], phrases: Sequence[Sequence[Word]], accepted: Sequence[str], language: str
+    whole: Sequence[Word],
+    phrases: Sequence[Sequence[Word]],
+    accepted: Sequence[str],
+    language: str,
+    unheard: Sequence[int] = (),
 ) -> list[int]:
-    """The phrases after which an answer is to be parted. `whole` is how they were heard together."""
+    """The phrases after which an answer is to be parted. `whole` is how they were heard together.
+
+    `unheard` are those that are speech and gave no word, as a mumbled "no" may.
+    """
     places = set(_tries(phrases, accepted, language)[:-1])  # so a "not a" or an "I mean" stays with the next word
-    for at in _dropped(whole, phrases, language):
+    for at in (*_dropped(whole, phrases, language), *unheard):
         places |= {at - 1, at}
     return sorted(places & set(range(len(phrases) - 1)))
 
 
-def _heard_apart(
-    recogniser: Recogniser, answers: Sequence[tuple[int, Heard, list[float]]], names: Sequence[Sequence[str]]
+def _heard_again(
+    recogniser: Recogniser, answers: Sequence[tuple[int, Heard]], names: Sequence[Sequence[str]]
 ) -> Iterator[tuple[int, Heard]]:
-    phrases = [phrase for _, heard, silences in answers for phrase in _parted(heard, silences)]
-    in_order = words_in_order(recogniser, phrases)
+    """The silences of an answer lie within one halting name, or else between its phrases."""
+    halts = [halts_in(heard, names[row]) for row, heard in answers]
+    joined = [
+        (at, Piece(halts[at].joined(heard.audio), heard.language, literal=True))
+        for at, (_, heard) in enumerate(answers)
+        if halts[at]
+    ]
+    in_phrases = dict(enumerate(answers))
+    for at, whole in recognise_all(recogniser, joined):
+        row, broken = answers[at]
+        if is_one_name(whole, broken, names[row]):
+            del in_phrases[at]
+            yield row, reopened(whole, halts[at], broken.audio)
+    yield from _heard_apart(recogniser, list(in_phrases.values()), names)
+
+
+def _heard_apart(
+    recogniser: Recogniser, answers: Sequence[tuple[int, Heard]], names: Sequence[Sequence[str]]
+) -> Iterator[tuple[int, Heard]]:
+    phrases = [_parted(heard, _silences(heard)) for _, heard in answers]
+    in_order = words_in_order(recogniser, [phrase for own in phrases for phrase in own])
     parts = []
-    for row, heard, silences in answers:
-        places = places_to_cut(heard.words, list(islice(in_order, len(silences) + 1)), names[row], heard.language)
+    for (row, heard), own in zip(answers, phrases, strict=True):
+        words = list(islice(in_order, len(own)))
+        level = speaking_level([heard.audio])
+        unheard = [
+            at for at, each in enumerate(own) if not words[at] and doubtful_bits(each.audio, [], heard.language, level)
+        ]
+        places = places_to_cut(heard.words, words, names[row], heard.language, unheard)
         if places:
-            parts += [(row, part) for part in _parted(heard, [silences[at] for at in places])]
+            parts += [(row, part) for part in _parted(heard, [own[at].audio.end for at in places])]
         else:
             yield row, heard
     yield from recognise_all(recogniser, parts)
@@ -85,9 +117,7 @@ def _phones(phrases: Sequence[Sequence[Word]], language: str) -> Phones:
 
 
 def _silences(heard: Heard) -> list[float]:
-    """The middle of each that is too long to lie within a word."""
-    neighbours = pairwise(Activity.of(heard.audio).stretches())
-    return [(one.end + other.start) / 2 for one, other in neighbours if other.start - one.end >= WITHIN_WORD_S]
+    return [each.middle for each in Activity.of(heard.audio).silences()]
 
 
 def _parted(heard: Heard, cuts: Sequence[float]) -> list[Piece]:

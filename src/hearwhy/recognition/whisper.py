@@ -199,7 +199,7 @@ class Whisper:
         each_round = plain(self.tokenizer.decode(written.tokens[start : start + period]))
         rounds = 0 if before.endswith(each_round) else 1
         syllables = syllables_of(each_round, language)
-        if syllables and Activity.of(audio).is_unbroken:
+        if syllables and not Activity.of(audio).silences():
             spare = count_nuclei(Envelope.of(audio)) - syllables_of(before, language)
             rounds = max(rounds, round(spare / syllables))
         return written.first(start + rounds * period)
