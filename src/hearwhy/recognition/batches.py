@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from hearwhy.core.words import Word
+from hearwhy.networks.parts.dense import onednn_if_faster
 from hearwhy.parallel.resources import release_memory
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
 
@@ -29,7 +30,8 @@ def recognise_all(recogniser: Recogniser, pieces: Iterable[tuple[int, Piece]]) -
             _, longest = waiting[0]
             size = _batch_size(recogniser, longest)
             batch, waiting = waiting[:size], waiting[size:]
-            recognised = recogniser.recognise([piece for _, piece in batch])
+            with onednn_if_faster():
+                recognised = recogniser.recognise([piece for _, piece in batch])
             yield from zip([row for row, _ in batch], recognised, strict=True)
 
 

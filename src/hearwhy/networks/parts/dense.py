@@ -1,5 +1,7 @@
 """A linear layer over tokens that reaches the processor's full speed."""
 
+from contextlib import AbstractContextManager
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -18,6 +20,11 @@ def dense(tokens: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     # The dilation changes nothing, but without it torch goes back to its BLAS when it has one thread.
     mixed = functional.conv2d(image, weight[:, :, None, None], bias, dilation=(1, 2))
     return mixed.permute(0, 2, 3, 1).reshape(*tokens.shape[:-1], outputs)
+
+
+def onednn_if_faster() -> AbstractContextManager[None]:
+    """For ever new shapes. What oneDNN keeps for each lies scattered over the heap, which grows by a gigabyte."""
+    return torch.backends.mkldnn.flags(enabled=PREFERS_ONEDNN, deterministic=None, allow_tf32=None)
 
 
 class Dense(nn.Linear):
