@@ -25,7 +25,7 @@ from hearwhy.inference.answers import score_naming
 from hearwhy.inference.transcript import Tally
 from hearwhy.networks.parts.decoder import Written
 from hearwhy.recognition.bits import Bit, doubtful_bits, speaking_level
-from hearwhy.recognition.naming import Attempt
+from hearwhy.recognition.naming import Attempt, with_article_parted
 from hearwhy.recognition.naming_rules import plurals
 from hearwhy.recognition.restarts import possible_restarts
 from hearwhy.recognition.tries import places_to_cut
@@ -180,6 +180,18 @@ def test_an_answer_is_parted_between_whole_tries_and_around_what_was_dropped(tar
 )
 def test_a_denial_holds_over_a_hesitation_and_a_doubtful_one_is_listened_to(target, text, verdict):
     assert scored(target, text).verdict == verdict
+
+
+def test_a_name_that_is_written_as_a_phrase_is_no_description():
+    assert scored("racket", "They rack it.", chance=0.9).verdict == "listen"
+
+
+@pytest.mark.parametrize(("likelier", "wanted"), [("a lion", "It's A lion."), ("Allian", "It's Allian.")])
+def test_an_article_is_parted_from_its_noun_where_that_is_the_likelier_reading(likelier, wanted):
+    heard = SimpleNamespace(words=timed("It's Allian."), language="en")
+    heard.score = lambda texts: np.array([float(likelier in text) for text in texts])
+    words = with_article_parted(heard, ["lion"])
+    assert " ".join(each.text for each in words) == wanted and words[-1].end == heard.words[-1].end
 
 
 def test_a_comment_after_a_wrong_answer_may_be_the_target():

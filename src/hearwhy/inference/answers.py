@@ -78,8 +78,9 @@ def score_naming(
         response, is_in_time=bool(sure), is_said=bool(_target_runs(words, accepted, [], language)[0])
     )
     if not response.answers:
-        # A sound that gave no word, or a lone one such as "oh" or "that", may be the target.
-        chance = max((each.chance for each in attempts), default=0.0) if len(in_time) <= 1 else 0.0
+        # A sound that gave no word, a lone one such as "oh", or "they rack it" for "a racket", may be the target.
+        is_split = any(last - first > len(plain_words(target)) for first, last in sure)
+        chance = max((each.chance for each in attempts), default=0.0) if len(in_time) <= 1 or is_split else 0.0
         if chance >= LISTEN_FROM:
             return replace(_with_chance(answered, chance), listen=True)
         confidence = rounded(fmean(each.confidence for each in in_time)) if in_time else None

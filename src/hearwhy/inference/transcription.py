@@ -27,7 +27,7 @@ from hearwhy.inference.transcript import TIME_LIMIT_S, Naming, Transcript
 from hearwhy.recognition.adaptation import SpeakerAdaptation
 from hearwhy.recognition.batches import recognise_all, words_in_order
 from hearwhy.recognition.bits import doubtful_bits, speaking_level
-from hearwhy.recognition.naming import Attempt, attempt
+from hearwhy.recognition.naming import Attempt, attempt, with_article_parted
 from hearwhy.recognition.recogniser import Heard, Piece, Recogniser
 from hearwhy.recognition.restarts import Restart, possible_restarts
 from hearwhy.recognition.tries import recognise_tries
@@ -124,7 +124,10 @@ class Transcriber:
         none = 0.0
         if entries and not accepted:
             chosen, none = listed_words(heard, entries, adaptation)
-        tried = attempt(heard, accepted, adaptation) if _is_naming(recording) else None
+        tried = None
+        if _is_naming(recording):
+            heard.words = with_article_parted(heard, accepted)
+            tried = attempt(heard, accepted, adaptation)
         return _Understood(heard.audio, heard.language, list(heard.words), chosen, none, tried)
 
 

@@ -1,11 +1,12 @@
 """Whether a target was said. The sound is recognised freely first, and the target must hold its own against that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
+from hearwhy.core.words import Word, plain
 from hearwhy.data.languages import language_code
 from hearwhy.recognition.adaptation import SpeakerAdaptation
 from hearwhy.recognition.naming_rules import plurals, with_article
@@ -13,6 +14,7 @@ from hearwhy.recognition.recogniser import EXPECTATION_WEIGHT, Heard
 from hearwhy.recognition.sounds import find_sound
 
 TARGET_ODDS = 2.0  # in log-odds: how much likelier the target is than the recogniser would think
+MARKS = ".!?,"
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,28 @@ class Attempt:
     span: tuple[float, float]
 
 
+def with_article_parted(heard: Heard, accepted: Sequence[str]) -> Sequence[Word]:
+    """An article runs into its noun, so "a lion" is written "Allian". Two words take its place if they are likelier."""
+    texts = [each.text.rstrip(MARKS) for each in heard.words]
+    name = max(accepted, key=lambda each: find_sound(texts, each, heard.language).similarity)
+    at, last, similarity = find_sound(texts, name, heard.language)
+    if language_code(heard.language) != "en" or last != at + 1 or similarity == 1 or texts[at][:1].lower() != "a":
+        return heard.words
+    phrase = with_article(name)
+    fused, parted = heard.score([" ".join([*texts[:at], each, *texts[last:]]) for each in (texts[at], phrase)])
+    if parted <= fused:
+        return heard.words
+    word = heard.words[at]
+    article, noun = phrase.split(" ", 1)
+    edge = word.start + (word.end - word.start) * len(article) / len(phrase)
+    mark = word.text.removeprefix(texts[at])
+    two = [replace(word, text=word.text[0] + article[1:], end=edge), replace(word, text=noun + mark, start=edge)]
+    return [*heard.words[:at], *two, *heard.words[last:]]
+
+
 def attempt(heard: Heard, accepted: Sequence[str], adaptation: SpeakerAdaptation | None) -> Attempt:
     """A piece in which no word was made out may still be the target."""
-    words = [each.text.rstrip(".!?,") for each in heard.words]
+    words = [each.text.rstrip(MARKS) for each in heard.words]
     language = heard.language
     accepted = [*accepted, *(each for each in plurals(accepted) if find_sound(words, each, language).similarity == 1)]
     matches = {each: find_sound(words, each, language) for each in accepted}
@@ -43,7 +64,8 @@ def attempt(heard: Heard, accepted: Sequence[str], adaptation: SpeakerAdaptation
     texts = list({each.lower(): each for each in candidates}.values())
 
     def holds_answer(text: str) -> bool:
-        return any(find_sound(text.split(), each, language).similarity == 1 for each in accepted)
+        is_fused = with_article(answer).lower().replace(" ", "") in plain(text).split()
+        return is_fused or any(find_sound(text.split(), each, language).similarity == 1 for each in accepted)
 
     holds = np.array([holds_answer(text) for text in texts])
     scores = heard.score(texts) - EXPECTATION_WEIGHT * heard.expectation(texts)
