@@ -170,6 +170,12 @@ def test_an_answer_is_parted_between_whole_tries_and_around_what_was_dropped(tar
         ("tiger", "Lionore. 1 A tiger.", "listen"),
         ("pencil", "Pen. Or maybe a pencil.", "listen"),
         ("spoon", "xxx Spoon.", "listen"),
+        ("stop", "Stop now", "listen"),
+        ("umbrella", "Um, Breller.", "listen"),
+        ("volcano", "ball K no", "listen"),
+        ("candle", "A sandal.", "wrong"),
+        ("camel", "A camel or something.", "right"),
+        ("camel", "Something like a camel.", "right"),
         ("spoon", "Alright. Spoon.", "right"),
         ("table", "Chair. Oh, a table.", "right"),
         ("camel", "Now. Camel.", "right"),
@@ -192,6 +198,12 @@ def test_an_article_is_parted_from_its_noun_where_that_is_the_likelier_reading(l
     heard.score = lambda texts: np.array([float(likelier in text) for text in texts])
     words = with_article_parted(heard, ["lion"])
     assert " ".join(each.text for each in words) == wanted and words[-1].end == heard.words[-1].end
+
+
+def test_the_word_after_a_no_is_the_final_answer_and_a_no_is_never_the_target():
+    assert scored("left", "Left. No. Right.").final_answer == "right"
+    denied = scored("down", "No", chance=0.99)
+    assert (denied.verdict, denied.correct, denied.first_try) == ("listen", False, False)
 
 
 def test_a_comment_after_a_wrong_answer_may_be_the_target():

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Sequence
 from copy import replace
-from itertools import pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import Levenshtein
 
-from hearwhy.audio.voice_activity import WITHIN_WORD_S
 from hearwhy.core.recording import Recording
 from hearwhy.core.text import tidy
 from hearwhy.core.tier import Span
@@ -17,7 +15,7 @@ from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain, plain_words
 from hearwhy.data.languages import language_code
 from hearwhy.inference.naming_errors import sounds_alike, word_error
 from hearwhy.inference.transcript import ErrorType, Naming, NotCounted, cue_of, is_text_to_read
-from hearwhy.recognition.naming_rules import Answer, Response, plurals, read_response, tokens_of
+from hearwhy.recognition.naming_rules import REJECTION, Answer, Response, plurals, read_response, tokens_of
 from hearwhy.recognition.sounds import find_sound, phone_changes, phones_of
 from hearwhy.results.records import rounded
 
@@ -28,6 +26,7 @@ LISTEN_FROM, SURE_FROM = 0.02, 0.65  # the chance that the target was said
 NEAR_FROM = 0.6  # how alike in sound a word may be that a recogniser writes for the target
 CLEAR_FROM = 0.3  # the recogniser's confidence in a wrong word
 APPROACH_FROM = 0.4
+MOST_PARTS = 4
 MOST_UNREAD = 2  # words, such as an article and its noun, in a language whose phrases are not known
 
 
@@ -81,7 +80,7 @@ def score_naming(
         # A sound that gave no word, a lone one such as "oh", or "they rack it" for "a racket", may be the target.
         is_split = any(last - first > len(plain_words(target)) for first, last in sure)
         chance = max((each.chance for each in attempts), default=0.0) if len(in_time) <= 1 or is_split else 0.0
-        if chance >= LISTEN_FROM:
+        if chance >= LISTEN_FROM or (not sure and _may_be_in_parts(target, in_time, language)):
             return replace(_with_chance(answered, chance), listen=True)
         confidence = rounded(fmean(each.confidence for each in in_time)) if in_time else None
         error: ErrorType = "description" if response.describes else "no-response"
@@ -160,16 +159,21 @@ def _may_be_misheard(answer: Answer, target: str, words: Sequence[Word], languag
         return False
     is_clear = all(each.confidence >= CLEAR_FROM for each in words if each.start == answer.start)
     is_near = find_sound(answer.text.split(), target, language).similarity >= NEAR_FROM
-    is_halting = _may_be_halting(target, words, language)
-    return UNINTELLIGIBLE in answer.text.split() or (is_near and not is_clear) or is_halting
+    is_in_parts = _may_be_in_parts(target, words, language)
+    return UNINTELLIGIBLE in answer.text.split() or (is_near and not is_clear) or is_in_parts
 
 
-def _may_be_halting(target: str, words: Sequence[Word], language: str) -> bool:
-    """The halves of a word, with a silence between them, are heard as other words."""
+def _may_be_in_parts(target: str, words: Sequence[Word], language: str) -> bool:
+    """A name's syllables may be heard as words, as in "I'm Breller". Together they are as like it as any alone."""
     wanted = phones_of(target, language)
-    others = [each for each in words if phones_of(each.text, language) != wanted]
-    halves = [f"{one.text} {other.text}" for one, other in pairwise(others) if other.start - one.end >= WITHIN_WORD_S]
-    return any(Levenshtein.normalized_similarity(phones_of(each, language), wanted) >= NEAR_FROM for each in halves)
+    sounds = [own for each in words if (own := phones_of(each.text, language)) != wanted]
+
+    def likeness(size: int) -> float:
+        runs = (sum(sounds[at : at + size], ()) for at in range(len(sounds) - size + 1))
+        return max((Levenshtein.normalized_similarity(run, wanted) for run in runs), default=0.0)
+
+    together = max(map(likeness, range(2, MOST_PARTS + 1)))
+    return together >= NEAR_FROM and together >= likeness(1)
 
 
 def _target_runs(
@@ -185,7 +189,8 @@ def _target_runs(
     for each in attempts:
         is_found = any(each.span[0] <= words[first].start <= each.span[1] for first, _ in sure)
         first = next((at for at, word in enumerate(words) if abs(word.start - each.start) < 0.005), None)
-        if each.chance >= 0.5 and each.said and not is_found and first is not None:
+        is_denial = REJECTION.match(plain(each.said))  # the target may have been said before it, and taken back
+        if each.chance >= 0.5 and each.said and not is_found and not is_denial and first is not None:
             guessed.append((first, min(len(words), first + len(each.said.split()))))
     return sure, guessed
 

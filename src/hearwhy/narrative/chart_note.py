@@ -122,7 +122,7 @@ def _naming(found: AssessmentFindings) -> str:
     errors = Counter(each.error_type or each.not_counted or "unclassified" for each in wrong)
     parts = [str(Tally.of(named))]
     if later := sum(each.is_self_corrected and not each.cue for each in named):
-        parts.append(f"{later} of those right only after another attempt")
+        parts.append(f"{later} of the right ones came after another attempt")
     if overruled := sum(each.overruled for each in named):
         parts.append(f"{overruled} scored by the clinician")
     if errors:

@@ -18,7 +18,7 @@ CARRIER = re.compile(
     r"|maybe|probably|perhaps|of course|just"
     r"|i (mean|think|guess|believe|see|would say)|i'd say|let me (see|think)|let's see|(you|we) call it|called"
     r"|(it|that|this|this one|there)('s| is| would be| looks like)|its|is (it|that)|(these|those|they)('re| are)"
-    r"|looks like|a|an|the|some|my|pair of|(kind|sort) of)( |$))*"
+    r"|(looks|something) like|a|an|the|some|my|pair of|(kind|sort) of)( |$))*"
 )
 TAG = re.compile(r"( (i think|i guess|right|isn't it|maybe|of course|yes|yeah))*$")
 NEW_CLAUSE = re.compile(r"(no|or|it's|that's|it is|i (mean|don't|can't))\b")
@@ -26,6 +26,7 @@ REJECTION = re.compile(r"(no|nope|wrong|not (that|it|right))( |$)")
 COMMENT = re.compile(
     r"(i (do not|don't|can't|cannot|can not) |i (know|forget|forgot)|i'm not sure|idea|dunno|pass$|what('s| is| do))"
 )
+HEDGE = re.compile(r"or (something|whatever|so)( like (that|this))?$")
 CONFIRMATIONS = frozenset({"right", "all right", "alright", "correct", "it", "sure", "got it", "there"})
 NEGATIONS = frozenset("not isn't ain't wasn't aren't".split())
 DISBELIEF = re.compile(r"\b((do not|don't|wouldn't) (think|believe|suppose|call)|doesn't look|(can't|couldn't) be)\b")
@@ -151,7 +152,8 @@ def _is_unclear(clause: Sequence[Token], before: Sequence[Token], response: Resp
     if clause[0].is_target and any(each.search(_symbols(before)) for each in (UNFINISHED, MAYBE_NOT)):
         return True
     is_bare_no = clause[0].is_reply and _symbols(clause) in ("no", "nope")
-    return is_bare_no or (_symbols(clause) in MAYBE_NO and before[-1].is_target)
+    closing = [*before, *clause][-2:]
+    return is_bare_no or (closing[0].is_target and closing[-1].symbol in MAYBE_NO)
 
 
 def _may_be_choice(tokens: Sequence[Token], response: Response) -> bool:
@@ -182,6 +184,8 @@ def _starts_clause(before: Sequence[Token], ahead: Sequence[Token]) -> bool:
 
 
 def _read_clause(clause: Sequence[Token], response: Response) -> None:
+    if HEDGE.match(_symbols(clause)):
+        return
     if clause[0].symbol == "or":
         response.offers_choice = bool(response.answers)
         clause = clause[1:]
@@ -190,7 +194,7 @@ def _read_clause(clause: Sequence[Token], response: Response) -> None:
         _reject([each for each in response.answers if each.text == response.answers[-1].text])
         clause = _without_carrier(clause[len(rejection[1].split()) :])
     symbols = [each.symbol for each in clause]
-    if response.answers and _symbols(clause) in CONFIRMATIONS:
+    if response.final and _symbols(clause) in CONFIRMATIONS:
         return
     is_disbelief = DISBELIEF.search(_symbols(clause)) and TARGET in symbols
     if not clause or (COMMENT.match(_symbols(clause).removeprefix("no ")) and not is_disbelief):
