@@ -149,7 +149,8 @@ def _as_wrong(naming: Naming, response: Response, words: Sequence[Word], languag
     if sounds_alike(wrong.text, target, language):
         naming = replace(naming, phones=tuple(phone_changes(target, wrong.text, language)))
     final = response.final
-    if (naming.p_correct or 0) >= LISTEN_FROM or (final and _may_be_misheard(final, target, words, language)):
+    is_misheard = final is not None and _may_be_misheard(final, target, words, language)
+    if (naming.p_correct or 0) >= LISTEN_FROM or is_misheard or _may_be_in_parts(target, words, language):
         return replace(naming, listen=True)
     return replace(naming, error_type=word_error(wrong.text, target, language))
 
@@ -159,8 +160,7 @@ def _may_be_misheard(answer: Answer, target: str, words: Sequence[Word], languag
         return False
     is_clear = all(each.confidence >= CLEAR_FROM for each in words if each.start == answer.start)
     is_near = find_sound(answer.text.split(), target, language).similarity >= NEAR_FROM
-    is_in_parts = _may_be_in_parts(target, words, language)
-    return UNINTELLIGIBLE in answer.text.split() or (is_near and not is_clear) or is_in_parts
+    return UNINTELLIGIBLE in answer.text.split() or (is_near and not is_clear)
 
 
 def _may_be_in_parts(target: str, words: Sequence[Word], language: str) -> bool:
