@@ -36,7 +36,11 @@ def batch_frames(device: torch.device) -> int:
 
 def batch_size(network: Network, frames: int) -> int:
     """How many windows of this length run at once."""
-    return max(1, batch_frames(network.device) // max(frames, network.padded_frames))
+    return _batch_size(network.device, max(frames, network.padded_frames))
+
+
+def _batch_size(device: torch.device, frames: int) -> int:
+    return max(1, batch_frames(device) // frames)
 
 
 def spread_for(network: Network) -> Callable[..., Iterator[Any]]:
@@ -114,16 +118,24 @@ def embed(network: Network, recordings: Iterable[Iterable[Views]]) -> Iterator[A
 def _run(network: Network, waiting: list[tuple[_Mean, Views]]) -> None:
     device = network.device
     queue = sorted(waiting, key=lambda pair: -frames_of(pair[1]))
-    while queue:
-        size = batch_size(network, frames_of(queue[0][1]))
-        if device.type == "cpu" and not network.padded_frames:
-            size = _with_little_padding([frames_of(views) for _, views in queue[:size]])
-        batch = queue[:size]
-        queue = queue[size:]
+    lengths = [frames_of(views) for _, views in queue]
+    for rows in like_lengths(lengths, device, network.padded_frames):
+        batch = queue[rows]
         embeddings = network.embed(collate([views for _, views in batch], device)).cpu().numpy()
         for (mean, views), embedding in zip(batch, embeddings, strict=True):
             mean.total += embedding.astype(np.float64) * frames_of(views)
             mean.frames += frames_of(views)
+
+
+def like_lengths(lengths: Sequence[int], device: torch.device, padded_frames: int) -> Iterator[slice]:
+    """The batches of windows with these frames, which come longest first."""
+    first = 0
+    while first < len(lengths):
+        size = _batch_size(device, max(lengths[first], padded_frames))
+        if device.type == "cpu" and not padded_frames:
+            size = _with_little_padding(lengths[first : first + size])
+        yield slice(first, first + size)
+        first += size
 
 
 def _with_little_padding(lengths: Sequence[int]) -> int:

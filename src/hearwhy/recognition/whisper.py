@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from scipy import ndimage, special
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from hearwhy.align.path import best_path
 from hearwhy.audio.endpoints import speech_only
@@ -23,7 +24,7 @@ from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain, plain_words
 from hearwhy.data.languages import language_code
 from hearwhy.measures.envelope import Envelope
 from hearwhy.measures.syllables import count_nuclei
-from hearwhy.model.batching import collate
+from hearwhy.model.batching import collate, frames_of, like_lengths
 from hearwhy.model.frontend import FrontEnd
 from hearwhy.networks.checkpoints import public_name, reading
 from hearwhy.networks.parts.decoder import Memory, Written, chosen, write_greedily
@@ -91,8 +92,7 @@ class Whisper:
 
     @torch.no_grad()
     def recognise(self, pieces: Sequence[Piece]) -> list[Heard]:
-        views = [next(self.front_end.windows(each.audio)) for each in pieces]
-        states, real = self.network.encode(collate(views, self.device))
+        states, real = self._encoded(pieces)
         memory = self.decoder.remember(states, real)
         opening = torch.full((len(pieces), 1), self.start, device=self.device)
         first = self.decoder.log_probabilities(self.decoder(opening, memory)[0][:, 0]).cpu()
@@ -164,6 +164,17 @@ class Whisper:
             for text, score in zip(new, self.scores(self.silence, language, new), strict=True):
                 known[text, language] = score
         return np.array([known[text, language] for text in texts])
+
+    def _encoded(self, pieces: Sequence[Piece]) -> tuple[Tensor, Tensor]:
+        """The decoder gains from a large batch. The encoder does not, and would spend its time on the padding."""
+        views = [next(self.front_end.windows(each.audio)) for each in pieces]
+        states: list[Tensor] = []
+        weights: list[Tensor] = []
+        for rows in like_lengths(list(map(frames_of, views)), self.device, self.network.padded_frames):
+            own_states, own_weights = self.network.encode(collate(views[rows], self.device))
+            states += own_states.unbind()
+            weights += own_weights.unbind()
+        return pad_sequence(states, batch_first=True), pad_sequence(weights, batch_first=True, padding_value=-math.inf)
 
     def _example(self, piece: Piece, language: str) -> list[int]:
         """Whisper goes on in the style of the text before, so it is shown one with fillers. A word or two need none."""
