@@ -111,9 +111,11 @@ def test_a_whisper_that_hears_its_whole_window_gets_few_pieces_at_once(tmp_path,
     monkeypatch.setattr("hearwhy.networks.whole_whisper.WIDEST_SHORTENED", 8)
     whisper = Whisper(str(recogniser(tmp_path)), CPU)
     sizes = []
-    whisper.network.encoder.conv1.register_forward_hook(lambda _, __, outputs: sizes.append(len(outputs)))
+    for layer in (whisper.network.encoder.conv1, whisper.decoder.blocks[0].encoder_attn.k_proj):
+        layer.register_forward_hook(lambda _, __, outputs: sizes.append(len(outputs)))
     heard = dict(recognise_all(whisper, enumerate([Piece(phrase(), "en")] * 3)))
-    assert sizes == [2, 1] and heard[0].word_score(0).padded_frames == 3000
+    assert sizes == [1, 1, 2, 1, 1]  # each is encoded alone, and two are decoded together
+    assert heard[0].word_score(0).padded_frames == 3000
 
 
 def test_a_whisper_without_its_table_of_languages_is_still_multilingual(tmp_path):
