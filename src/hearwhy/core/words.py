@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 FILLERS = frozenset("uh uhh um umm uhm er erm ah eh hm hmm mm mhm äh ähm euh 음 어".split())
 UNINTELLIGIBLE = "xxx"  # as in CHAT
+CLOSING_MARKS = ".,!?"
 APOSTROPHES = re.compile(r"(?<!\w)'|'(?!\w)")
 
 

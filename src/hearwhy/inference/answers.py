@@ -26,7 +26,7 @@ LISTEN_FROM, SURE_FROM = 0.02, 0.65  # the chance that the target was said
 NEAR_FROM = 0.6  # how alike in sound a word may be that a recogniser writes for the target
 CLEAR_FROM = 0.3  # the recogniser's confidence in a wrong word
 APPROACH_FROM = 0.4
-MOST_PARTS = 4
+MOST_PARTS = 4  # words that one name may be heard as
 MOST_UNREAD = 2  # words, such as an article and its noun, in a language whose phrases are not known
 
 
@@ -91,7 +91,7 @@ def score_naming(
     if final and final.is_target and not _is_guessing(response, target, language):
         is_heard = any(in_time[first].start == final.start for first, _ in sure)
         is_unread = not is_english and len(response.answers) > MOST_UNREAD
-        right = _as_right(_with_chance(answered, chance), response, attempts, recording)
+        right = _as_right(answered, chance, response, attempts, recording)
         return replace(right, listen=right.listen or not is_heard or is_unread)
     was_said = any(each.is_target for each in response.answers)  # and does not count
     # Where it was only likely, the other words may be the recogniser's pieces of the same one.
@@ -117,10 +117,11 @@ def _with_chance(naming: Naming, chance: float) -> Naming:
     return replace(naming, confidence=rounded(max(chance, 1 - chance)), p_correct=float(f"{chance:.4g}"))
 
 
-def _as_right(naming: Naming, response: Response, attempts: Sequence[Attempt], recording: Recording) -> Naming:
-    """The final answer is written as the target. Its sound may still say otherwise."""
+def _as_right(
+    naming: Naming, chance: float, response: Response, attempts: Sequence[Attempt], recording: Recording
+) -> Naming:
+    """The final answer is written as the target. `chance` is that of its sound, which may say otherwise."""
     standing = [each for each in response.answers if not each.is_rejected]
-    chance = _chance_at(standing[-1].start, attempts)
     opening = response.answers[0]
     first_chance = _chance_at(opening.start, attempts) if opening.is_target else 0.0
     is_first_in_doubt = first_chance < SURE_FROM if opening.is_target else opening.text == UNINTELLIGIBLE
@@ -129,7 +130,7 @@ def _as_right(naming: Naming, response: Response, attempts: Sequence[Attempt], r
     right_at = [each.start for each in standing if each.is_target and _chance_at(each.start, attempts) >= 0.5]
     correct = chance >= 0.5 and not may_be_choice
     return replace(
-        naming,
+        _with_chance(naming, chance),
         correct=correct,
         listen=chance < SURE_FROM or is_first_in_doubt or may_be_choice or response.is_unclear,
         first_try=correct and first_chance >= 0.5,

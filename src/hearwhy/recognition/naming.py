@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from hearwhy.core.words import Word, plain
+from hearwhy.core.words import CLOSING_MARKS, Word, plain
 from hearwhy.data.languages import language_code
 from hearwhy.recognition.adaptation import SpeakerAdaptation
 from hearwhy.recognition.naming_rules import plurals, with_article
@@ -14,7 +14,6 @@ from hearwhy.recognition.recogniser import EXPECTATION_WEIGHT, Heard
 from hearwhy.recognition.sounds import find_sound
 
 TARGET_ODDS = 2.0  # in log-odds: how much likelier the target is than the recogniser would think
-MARKS = ".!?,"
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Attempt:
 
 def with_article_parted(heard: Heard, accepted: Sequence[str]) -> Sequence[Word]:
     """An article runs into its noun, so "a lion" is written "Allian". Two words take its place if they are likelier."""
-    texts = [each.text.rstrip(MARKS) for each in heard.words]
+    texts = [each.text.rstrip(CLOSING_MARKS) for each in heard.words]
     name = max(accepted, key=lambda each: find_sound(texts, each, heard.language).similarity)
     at, last, similarity = find_sound(texts, name, heard.language)
     if language_code(heard.language) != "en" or last != at + 1 or similarity == 1 or texts[at][:1].lower() != "a":
@@ -51,7 +50,7 @@ def with_article_parted(heard: Heard, accepted: Sequence[str]) -> Sequence[Word]
 
 def attempt(heard: Heard, accepted: Sequence[str], adaptation: SpeakerAdaptation | None) -> Attempt:
     """A piece in which no word was made out may still be the target."""
-    words = [each.text.rstrip(MARKS) for each in heard.words]
+    words = [each.text.rstrip(CLOSING_MARKS) for each in heard.words]
     language = heard.language
     accepted = [*accepted, *(each for each in plurals(accepted) if find_sound(words, each, language).similarity == 1)]
     matches = {each: find_sound(words, each, language) for each in accepted}

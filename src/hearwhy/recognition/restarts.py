@@ -9,13 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hearwhy.core.audio import Audio
-from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain
+from hearwhy.core.words import CLOSING_MARKS, FILLERS, UNINTELLIGIBLE, Word, plain
 from hearwhy.recognition.recogniser import EXPECTATION_WEIGHT, Heard
 
 APART_S, FURTHEST_S, MARGIN_S = 0.07, 3.0, 0.15
 SHORTEST_S = 0.15
 MOST_WORDS = 4
-MARKS = ".,!?"
 NEIGHBOURS = 2  # groups on each side
 DOUBTED_BELOW = 0.7
 
@@ -39,7 +38,7 @@ class Restart:
     def _as(self, text: str) -> list[Word]:
         """They keep their closing mark, and the doubt that they were heard with."""
         last = self.words[-1].text
-        texts = (text + last.removeprefix(last.rstrip(MARKS))).split()
+        texts = (text + last.removeprefix(last.rstrip(CLOSING_MARKS))).split()
         if len(texts) == len(self.words):
             return [replace(word, text=new) for word, new in zip(self.words, texts, strict=True)]
         edges = np.linspace(self.words[0].start, self.words[-1].end, len(texts) + 1).tolist()
@@ -98,4 +97,4 @@ def _confidence(words: Sequence[Word]) -> float:
 
 
 def _text(words: Sequence[Word]) -> str:
-    return " ".join(each.text.rstrip(MARKS) for each in words)
+    return " ".join(each.text.rstrip(CLOSING_MARKS) for each in words)

@@ -12,7 +12,7 @@ from statistics import geometric_mean
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain
+from hearwhy.core.words import CLOSING_MARKS, FILLERS, UNINTELLIGIBLE, Word, plain
 from hearwhy.recognition.bits import SHORTEST_S, Bit
 from hearwhy.recognition.sounds import phones_of
 
@@ -132,7 +132,7 @@ def _said_again(word: Word, place: int, confirmed: Mapping[int, Word], language:
     twin = max(confirmed.values(), key=lambda each: _likeness(each, word, language))
     whole = phones_of(twin.text, language)
     is_its_end = len(own) < len(whole) and whole[-len(own) :] == own  # as "go" is of "ago", after the stop
-    return twin.text.rstrip(".,!?") if _likeness(twin, word, language) >= ALIKE_FROM and not is_its_end else None
+    return twin.text.rstrip(CLOSING_MARKS) if _likeness(twin, word, language) >= ALIKE_FROM and not is_its_end else None
 
 
 def _likeness(one: Word, other: Word, language: str) -> float:

@@ -20,7 +20,7 @@ from hearwhy.audio.voice_activity import Activity
 from hearwhy.core.audio import Array, Audio
 from hearwhy.core.errors import InputError, unknown
 from hearwhy.core.stft import BINS, FLOOR_DB, HOP, RATE
-from hearwhy.core.words import FILLERS, UNINTELLIGIBLE, Word, plain, plain_words
+from hearwhy.core.words import CLOSING_MARKS, FILLERS, UNINTELLIGIBLE, Word, plain, plain_words
 from hearwhy.data.languages import language_code
 from hearwhy.measures.envelope import Envelope
 from hearwhy.measures.syllables import count_nuclei
@@ -269,7 +269,9 @@ class _WhisperHeard:
             rest = write_greedily(
                 whisper.decoder, self.memory, prompts, end=whisper.end, most=most, banned=whisper.banned
             )
-        texts = (self._text([first, *each.tokens]).rstrip(".!?,") for first, each in zip(firsts, rest, strict=True))
+        texts = (
+            self._text([first, *each.tokens]).rstrip(CLOSING_MARKS) for first, each in zip(firsts, rest, strict=True)
+        )
         return list({text.lower(): text for text in texts if plain(text)}.values())
 
     def score(self, texts: Sequence[str]) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from hearwhy.core.audio import Array
-from hearwhy.core.words import Word, plain
+from hearwhy.core.words import CLOSING_MARKS, Word, plain
 from hearwhy.recognition.adaptation import SpeakerAdaptation
 from hearwhy.recognition.recogniser import EXPECTATION_WEIGHT, Heard
 from hearwhy.recognition.sounds import phones_of
@@ -55,7 +55,7 @@ def _among_others(heard: Heard, entries: Sequence[str]) -> list[Word]:
 def _chances(heard: Heard, entries: Sequence[str], adaptation: SpeakerAdaptation | None) -> Array:
     if not heard.words:
         return np.zeros(len(entries))
-    own = " ".join(each.text for each in heard.words).rstrip(".!?,")
+    own = " ".join(each.text for each in heard.words).rstrip(CLOSING_MARKS)
     forms = []
     owners = []
     form_chances = []

@@ -23,7 +23,7 @@ def dense(tokens: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
 
 
 def onednn_if_faster() -> AbstractContextManager[None]:
-    """For ever new shapes. What oneDNN keeps for each lies scattered over the heap, which grows by a gigabyte."""
+    """oneDNN caches something for each tensor shape. Where shapes keep changing, that fragments the heap."""
     return torch.backends.mkldnn.flags(enabled=PREFERS_ONEDNN, deterministic=None, allow_tf32=None)
 
 
