@@ -14,6 +14,7 @@ from hearwhy.align.espeak import say
 from hearwhy.audio.resample import resample
 from hearwhy.audio.simulate import Voice, speak, syllable_train
 from hearwhy.audio.simulate_tasks import ddk_speaker, ddk_train
+from hearwhy.core.words import Word
 from hearwhy.data.textgrid import write_textgrid
 
 RATE = 16_000
@@ -121,6 +122,18 @@ def edited_recipe(folder, name, **values):
     folder.mkdir(exist_ok=True)
     (folder / f"{name}.toml").write_text(text, encoding="utf-8")
     return folder / f"{name}.toml"
+
+
+def timed(text, start=1.0):
+    """A word every 0.4 s. A number is a pause."""
+    words = []
+    for each in text.split():
+        if each.replace(".", "").isdigit():
+            start += float(each)
+            continue
+        words.append(Word(each, start, start + 0.35, 0.9))
+        start += 0.4
+    return words
 
 
 def spoken(*parts):

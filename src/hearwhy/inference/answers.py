@@ -16,7 +16,7 @@ from hearwhy.data.languages import language_code
 from hearwhy.inference.naming_errors import sounds_alike, word_error
 from hearwhy.inference.transcript import ErrorType, Naming, NotCounted, cue_of, is_text_to_read
 from hearwhy.recognition.naming_rules import REJECTION, Answer, Response, plurals, read_response, tokens_of
-from hearwhy.recognition.sounds import find_sound, phone_changes, phones_of
+from hearwhy.recognition.sounds import find_sound, likeness, phone_changes, phones_of
 from hearwhy.results.records import rounded
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def score_naming(
     )
     if not response.answers:
         # A sound that gave no word, a lone one such as "oh", or "they rack it" for "a racket", may be the target.
-        is_split = any(last - first > len(plain_words(target)) for first, last in sure)
+        is_split = any(_is_split(in_time[first:last], accepted, language) for first, last in sure)
         chance = max((each.chance for each in attempts), default=0.0) if len(in_time) <= 1 or is_split else 0.0
         if chance >= LISTEN_FROM or (not sure and _may_be_in_parts(target, in_time, language)):
             return replace(_with_chance(answered, chance), listen=True)
@@ -101,6 +101,13 @@ def score_naming(
         chance = max([chance, *(each.chance for each in attempts if each.start > response.answers[-1].start)])
     wrong = _with_chance(replace(answered, not_counted=not_counted), 0.0 if was_said else chance)
     return _as_wrong(wrong, response, in_time, language)
+
+
+def _is_split(words: Sequence[Word], accepted: Sequence[str], language: str) -> bool:
+    """They sound like a name, and are more words than it is."""
+    text = " ".join(each.text for each in words)
+    name = max(accepted, key=lambda each: likeness(text, each, language))
+    return len(words) > len(plain_words(name))
 
 
 def _not_counted(response: Response, *, is_in_time: bool, is_said: bool) -> NotCounted | None:

@@ -1,6 +1,7 @@
 """A word or two between silences have no context, and are often misheard. They may be what is said beside them.
 
-Such a group is heard again, and takes its surer neighbour's words only if they fit its sound as well as its own do.
+Such a group is heard again, and takes its surer neighbour's words only if they are like its own, and fit its sound as
+well as those do.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +12,7 @@ import numpy as np
 from hearwhy.core.audio import Audio
 from hearwhy.core.words import CLOSING_MARKS, FILLERS, UNINTELLIGIBLE, Word, plain
 from hearwhy.recognition.recogniser import EXPECTATION_WEIGHT, Heard
+from hearwhy.recognition.sounds import ALIKE_FROM, likeness
 
 APART_S, FURTHEST_S, MARGIN_S = 0.07, 3.0, 0.15
 SHORTEST_S = 0.15
@@ -29,11 +31,15 @@ class Restart:
 
     def reread(self, heard: Heard) -> list[Word]:
         own = [_text(self.words), _text(heard.words)]
-        others = [text for text in own if text and UNINTELLIGIBLE not in text.split()] or heard.rivals()
-        texts = [*self.beside, *others]
+        readings = [text for text in own if text and UNINTELLIGIBLE not in text.split()]
+        # Where nothing fits, as in a sound that was cut in the wrong place, the shortest text would win.
+        beside = [text for text in self.beside if not readings or _is_like_any(text, readings, heard.language)]
+        if not beside:
+            return list(self.words)
+        texts = [*beside, *(readings or heard.rivals())]
         scores = heard.score(texts) - EXPECTATION_WEIGHT * heard.expectation(texts)
         best = int(scores.round(3).argmax())  # a tie goes to the neighbour
-        return self._as(texts[best]) if best < len(self.beside) else list(self.words)
+        return self._as(texts[best]) if best < len(beside) else list(self.words)
 
     def _as(self, text: str) -> list[Word]:
         """They keep their closing mark, and the doubt that they were heard with."""
@@ -56,7 +62,8 @@ def possible_restarts(pieces: Sequence[Sequence[Word]], audio_of: Callable[[Word
         sizes = range(max(1, len(group) - 1), len(group) + 2)
         near = [each[-size:] for each in _within_reach(group, earlier[::-1]) for size in sizes]
         near += [each[:size] for each in _within_reach(group, later) for size in sizes]
-        surer = [each for each in near if _confidence(each) > _confidence(group) and all(map(_is_whole, each))]
+        whole = [each for each in near if len(each) in sizes and all(map(_is_whole, each))]
+        surer = [each for each in whole if _confidence(each) > _confidence(group)]
         beside = list(dict.fromkeys(map(_text, surer)))
         surest = max((each for each in surer if len(each) == len(group)), key=_confidence, default=[])
         if beside and plain(_text(surest)) != plain(_text(group)):
@@ -86,6 +93,10 @@ def _within_reach(group: Sequence[Word], outwards: Sequence[Sequence[Word]]) -> 
 def _is_doubtful(group: Sequence[Word]) -> bool:
     is_long_enough = group[-1].end - group[0].start >= SHORTEST_S
     return is_long_enough and len(group) <= MOST_WORDS and _confidence(group) < DOUBTED_BELOW
+
+
+def _is_like_any(text: str, readings: Sequence[str], language: str) -> bool:
+    return any(likeness(text, each, language) >= ALIKE_FROM for each in readings)
 
 
 def _is_whole(word: Word) -> bool:

@@ -11,6 +11,7 @@ from hearwhy.core.words import plain_words
 
 Phones = tuple[str, ...]
 VOWELS = frozenset("aeiouyæøœɐɑɒɔəɘɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏᵻ")  # noqa: RUF001
+ALIKE_FROM = 0.5  # the likeness of two hearings of the same words
 
 
 @lru_cache(maxsize=65_536)
@@ -26,6 +27,11 @@ def syllables_of(text: str, language: str) -> int:
     return sum(phone[0] in VOWELS for phone in phones_of(text, language) if phone)
 
 
+def likeness(one: str, other: str, language: str) -> float:
+    """From 0 to 1, which is the same sound."""
+    return Levenshtein.normalized_similarity(phones_of(one, language), phones_of(other, language))
+
+
 class SoundMatch(NamedTuple):
     """The words from `first` up to `last`. A `similarity` of 1 is the same sound."""
 
@@ -36,13 +42,12 @@ class SoundMatch(NamedTuple):
 
 def find_sound(words: Sequence[str], wanted: str, language: str) -> SoundMatch:
     """The run of words that sounds most like the wanted text."""
-    sound = phones_of(wanted, language)
     longest = len(plain_words(wanted)) + 1
     matches = []
     for first in range(len(words)):
         for last in range(first + 1, min(first + longest, len(words)) + 1):
-            run = phones_of(" ".join(words[first:last]), language)
-            matches.append(SoundMatch(first, last, Levenshtein.normalized_similarity(run, sound)))
+            run = " ".join(words[first:last])
+            matches.append(SoundMatch(first, last, likeness(run, wanted, language)))
     return max(matches, key=lambda match: match.similarity, default=SoundMatch(0, 0, 0.0))
 
 

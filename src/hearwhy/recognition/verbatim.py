@@ -10,14 +10,12 @@ from itertools import pairwise
 from statistics import geometric_mean
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from hearwhy.core.words import CLOSING_MARKS, FILLERS, UNINTELLIGIBLE, Word, plain
 from hearwhy.recognition.bits import SHORTEST_S, Bit
-from hearwhy.recognition.sounds import phones_of
+from hearwhy.recognition.sounds import ALIKE_FROM, likeness, phones_of
 
 FASTEST_PHONE_S, USUAL_PHONE_S = 0.04, 0.1
-ALIKE_FROM = 0.5
 PART_FROM = 0.4  # a bit that sounds this much like the word beside it may be part of it
 HEARD_FROM, SURE_FROM = 0.12, 0.6
 QUICKER_AGAIN = 0.75  # a word that is repeated at once takes this share of its time
@@ -136,7 +134,7 @@ def _said_again(word: Word, place: int, confirmed: Mapping[int, Word], language:
 
 
 def _likeness(one: Word, other: Word, language: str) -> float:
-    return Levenshtein.normalized_similarity(phones_of(one.text, language), phones_of(other.text, language))
+    return likeness(one.text, other.text, language)
 
 
 def _aligned(old: Sequence[Word], new: Sequence[Word], language: str) -> Iterator[tuple[int | None, int | None]]:
