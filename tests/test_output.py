@@ -9,6 +9,7 @@ from support import phrase, read_rows, save, write_rows
 
 import hearwhy
 from hearwhy.experiment import study_files
+from hearwhy.report.page import coded
 from hearwhy.results.output import RECORD, output_folder
 
 MARKUP = "<script>alert(1)</script>"
@@ -76,6 +77,10 @@ def test_predict_replaces_only_its_own_table(trained, corpus, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="its file names hold no markup")
+def test_a_message_on_a_page_sets_its_names_as_code_and_the_rest_as_text():
+    assert coded("<b>.wav has no `start`, nor `<i>`") == "&lt;b&gt;.wav has no <code>start</code>, nor `&lt;i&gt;`"
+
+
 def test_a_users_text_stays_text(corpus, tmp_path):
     labels = {"healthy": MARKUP, "hoarse": FORMULA}
     rows = [

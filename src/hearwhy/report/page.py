@@ -1,10 +1,12 @@
 """Templates to self-contained HTML. Everything that goes into a page is escaped."""
 
+import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from hearwhy.audio.quality.check import PROBLEMS
 from hearwhy.core.cape_v import SENTENCES
@@ -28,6 +30,11 @@ def snippet(lines: Sequence[str], rows: Sequence[Mapping[str, object]], *, page:
 
 def data_url(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{b64encode(content).decode()}"
+
+
+def coded(message: str) -> Markup:
+    """A message puts the name of a column or a command in backticks. A page sets it as code."""
+    return Markup(re.sub(r"`([\w .-]+)`", r"<code>\1</code>", escape(message)))
 
 
 @cache
@@ -55,5 +62,5 @@ def environment() -> Environment:
         "class_means": CLASS_MEANS,
         "smallest_group": SMALLEST_GROUP,
     }
-    made.filters |= {"f": format, "figure": figure, "folded": folded}
+    made.filters |= {"f": format, "figure": figure, "folded": folded, "coded": coded}
     return made
