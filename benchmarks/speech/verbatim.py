@@ -71,14 +71,24 @@ def is_cut_off(audio):
     return max(power[0], power[-1]) > power.max() / 10
 
 
-def repeated_words():
-    """Three of one speaker's words, each said once to three times."""
+def words_by_speaker():
     by_speaker = defaultdict(dict)
     for each in manifest("commands"):
         audio = read_audio(Path(each["file"]), rate=RATE)
         if not is_cut_off(audio):
             by_speaker[each["speaker"]][each["transcript"]] = speech_only(audio)
-    for own in [each for each in by_speaker.values() if len(each) >= 3][TUNED_SPEAKERS:]:
+    return [each for each in by_speaker.values() if len(each) >= 3][TUNED_SPEAKERS:]
+
+
+def different_words():
+    """All of one speaker's words, each once."""
+    for own in words_by_speaker():
+        yield spliced([Part(word, own[word], False) for word in random.permutation(list(own)).tolist()])
+
+
+def repeated_words():
+    """Three of one speaker's words, each said once to three times."""
+    for own in words_by_speaker():
         counts = zip(random.permutation(list(own)).tolist(), random.permutation([1, 2, 3]).tolist(), strict=False)
         yield spliced([Part(word, own[word], left > 1) for word, times in counts for left in range(times, 0, -1)])
 
@@ -148,6 +158,7 @@ def main(readings):
     kept("Real words", repeated_words())
     untuned = readings[2::EVERY] + readings[3::EVERY]
     kept("pvqd's sentences, restarted", restarted_sentences(untuned, said([each["file"] for each in untuned])))
+    kept("Different words", different_words())
     (talk,) = said(DATA / "aligned" / "acoustic_corpus.wav")
     fillers = sum(word in FILLERS for word in plain_words(talk.text))
     print(f"\nacoustic_corpus.wav: {fillers} fillers, and {len(talk.utterances)} utterances.\n{talk.text}")

@@ -1,6 +1,7 @@
 """Verbatim transcripts: repeats, restarts, fillers and their CHAT codes."""
 
 from dataclasses import replace
+from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,6 +15,7 @@ from support import RATE, SHARED, needs_shared, read_rows, spoken, timed
 import hearwhy
 from hearwhy.audio.decode import read_audio
 from hearwhy.audio.endpoints import speech_only
+from hearwhy.audio.voice_activity import Activity
 from hearwhy.core.audio import Audio
 from hearwhy.core.disfluency import main_tier, utterances_of
 from hearwhy.core.pretrained import RECOGNISER
@@ -23,7 +25,7 @@ from hearwhy.data.chat_words import words_said
 from hearwhy.networks.parts.decoder import Written
 from hearwhy.recognition.bits import Bit, doubtful_bits, speaking_level
 from hearwhy.recognition.restarts import possible_restarts
-from hearwhy.recognition.verbatim import restored
+from hearwhy.recognition.verbatim import _in_order, restored
 from hearwhy.recognition.whisper import Whisper
 
 
@@ -68,6 +70,29 @@ def test_a_restart_stays_where_the_second_hearing_made_nothing_out():
     bits = in_bits((0, 0.75), (1.8, 2.95))
     heard = [[], timed("the spot is", 1.8)]
     assert text_of(restored(timed("the spot 1 the spot is", 0), bits, heard, "en")) == "the spot the spot is"
+
+
+@given(st.lists(st.tuples(st.floats(0, 3), st.floats(0, 1)), max_size=6))
+def test_each_word_keeps_some_time_of_its_own(times):
+    words = _in_order([Word("uh", start, start + length, 0.5) for start, length in times])
+    assert len(words) == len(times) and all(round(each.end, 3) > round(each.start, 3) for each in words)
+    assert all(one.end <= other.start for one, other in pairwise(words))
+
+
+def test_a_border_between_words_just_beside_a_pause_moves_into_it():
+    activity = Activity.of(spoken("no", 0.8, "go on"))
+    (pause,) = activity.silences()
+    edges = [pause.start - 0.03, pause.end + 0.2]
+    assert activity.without_slivers(edges) == [pause.middle, edges[1]]
+    assert activity.without_slivers([edges[0], pause.end - 0.1]) == [edges[0], pause.end - 0.1]
+
+
+def test_a_word_that_lies_across_a_pause_is_heard_again_on_both_sides():
+    audio = spoken(3, "no", 0.8, "mow", 3)
+    first, second = Activity.of(audio).stretches()
+    for end, start, bits in ((first.end, second.start, 0), (second.start + 0.15, second.start + 0.15, 2)):
+        words = [Word("no", first.start, end, 1), Word("mow", start, second.end, 1)]
+        assert sum(map(len, doubtful_bits(audio, words, "en", -20))) == bits
 
 
 def test_a_repeat_that_lies_on_no_sound_is_dropped():

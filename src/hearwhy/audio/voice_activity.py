@@ -1,5 +1,6 @@
 """Where there is sound in a recording of any length, and the pieces in which it is recognised."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -18,6 +19,8 @@ ABOVE_BACKGROUND_DB = 8.0
 SHORTEST_S = 0.05
 WITHIN_WORD_S = 0.15
 BETWEEN_WORDS_S = 0.075
+BEYOND_CLOSURE_S = 0.25  # a longer silence is no stop consonant's
+SLIVER_S = 0.12
 PAUSE_S = 1.0
 MARGIN_S = 0.35
 LONGEST_S = 20.0
@@ -53,6 +56,18 @@ class Activity:
         if not len(sounding):
             return start, end
         return max(start, self._second(sounding[0])), min(end, self._second(sounding[-1] + 1))
+
+    def without_slivers(self, edges: Sequence[float]) -> list[float]:
+        """`edges` lie between words. One that is just outside a pause is moved into it, unless another is there.
+
+        Else a word would have the last moment of the one before it, and the whole pause between them.
+        """
+        moved = list(edges)
+        for pause in self.silences():
+            distances = [max(pause.start - edge, edge - pause.end) for edge in edges]
+            if pause.end - pause.start >= BEYOND_CLOSURE_S and 0 <= min(distances, default=-1) <= SLIVER_S:
+                moved[int(np.argmin(distances))] = pause.middle
+        return moved
 
     def stretches(self) -> list[Span]:
         """Parted at every silence that could lie between two words."""

@@ -1,6 +1,7 @@
 """TalkBank's CHAT transcripts: read as a corpus of each participant's timed utterances, and written."""
 
 import re
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,9 @@ SUFFIX = ".cha"
 STUDIED = ("Participant", "Subject", "Patient", "Target_Child", "Target_Adult")
 CLINICIANS = ("Investigator", "Clinician", "Therapist", "Doctor", "Nurse")
 COLUMNS = ("transcript", "participant", "language", "sex", "age", "label", "date")
+UNCHECKED = "@Comment:\tRecognised by machine, and not checked"
+UNMARKED = "it starts with none of @, * and %"
+UNNAMED = "the utterance's speaker is not among @Participants"
 BULLET = re.compile('\x15(?:%\\w+:"[^"]*"_)?(\\d+)_(\\d+)-?\x15')
 
 
@@ -48,7 +52,7 @@ def read_chat(path: Path) -> Corpus:
     skipped = []
     for line, text in entries:
         if not text.startswith(("@", "*", "%")):
-            skipped.append(Skipped(f"{name}, line {line}", "chat", "it starts with none of @, * and %"))
+            skipped.append(Skipped(f"{name}, line {line}", "chat", UNMARKED))
     for line, text, code, span in turns:
         fault = _fault(text, code in people)
         if not fault and code in studied:
@@ -82,12 +86,36 @@ def read_turns(path: Path) -> list[Turn]:
     people = {each.code: each for each in headers.participants}
     turns = []
     for line, text in entries:
-        if text.startswith("*"):
-            code, _, tier = text[1:].partition(":")
-            if fault := _fault(text, code in people):
-                raise InputError(f"Line {line} of {path}: {fault}.")
-            turns.append(Turn(BULLET.sub("", tier).strip(), _span(text), code in _studied(people)))
+        if text.startswith(("@", "%")):
+            continue
+        place = f"Line {line} of {path}"
+        if not text.startswith("*"):
+            raise InputError(f"{place}: {UNMARKED}. An utterance starts as *PAR: does.")
+        code, _, tier = text[1:].partition(":")
+        if code not in people:
+            raise InputError(f"{place}: {UNNAMED}. Name all there, as in `PAR Participant, INV Investigator`.")
+        if fault := _fault(text, is_named=True):
+            raise InputError(f"{place}: {fault}.")
+        turns.append(Turn(BULLET.sub("", tier).strip(), _span(text), code in _studied(people)))
     return turns
+
+
+def is_unchecked(path: Path) -> bool:
+    """It is as the recogniser wrote it, and still says so."""
+    lines = [text for _, text in _entries(path)]
+    return _unchecked_comment([each for each in lines if each.startswith("*")]) in lines
+
+
+def media_name(path: Path) -> str:
+    """As its header gives it, without a folder. It is empty if there is none."""
+    return _media_name(_headers(list(_entries(path))))
+
+
+def media_near(path: Path, stems: Sequence[str]) -> Path | None:
+    """A sound beside this file, or in `media/` there."""
+    files = sorted(each for folder in (path.parent, path.parent / "media") for each in folder.glob("*"))
+    sounds = [each for each in files if each.suffix.lower() in SUFFIXES]
+    return next((each for stem in stems for each in sounds if stem in (each.stem, readable_name(each.stem))), None)
 
 
 def read_chats(paths: Sequence[Path]) -> Corpus:
@@ -108,19 +136,26 @@ def write_chat(path: Path, media: str, language: str, utterances: Sequence[Seque
     from langcodes import Language
 
     code = Language.get(language).to_alpha3()
-    lines = [
+    turns = []
+    for words in utterances:
+        bullet = f"\x15{round(1000 * words[0].start)}_{round(1000 * words[-1].end)}\x15"
+        turns.append(f"*PAR:\t{main_tier(words)} {bullet}")
+    headers = [
         "@UTF8",
         "@Begin",
         f"@Languages:\t{code}",
         "@Participants:\tPAR Participant",
         f"@ID:\t{code}|hearwhy|PAR|||||Participant|||",
         f"@Media:\t{media}, audio",
-        "@Comment:\tRecognised by machine, and not checked",
+        _unchecked_comment(turns),
     ]
-    for words in utterances:
-        bullet = f"\x15{round(1000 * words[0].start)}_{round(1000 * words[-1].end)}\x15"
-        lines.append(f"*PAR:\t{main_tier(words)} {bullet}")
-    path.write_text("\n".join([*lines, "@End", ""]), encoding="utf-8", errors="replace")
+    path.write_text("\n".join([*headers, *turns, "@End", ""]), encoding="utf-8", errors="replace")
+
+
+def _unchecked_comment(turns: Sequence[str]) -> str:
+    """Nobody deletes it after correcting, so a checksum shows whether it still holds."""
+    checksum = zlib.crc32("".join(turns).encode(errors="replace"))
+    return f"{UNCHECKED} ({checksum:08x})"
 
 
 def _entries(path: Path) -> Iterator[tuple[int, str]]:
@@ -151,7 +186,7 @@ def _studied(people: Mapping[str, Any]) -> list[str]:
 
 def _fault(text: str, is_named: bool) -> str:
     if not is_named:
-        return "the utterance's speaker is not among @Participants"
+        return UNNAMED
     if text.count("[") != text.count("]") or text.count("\x15") % 2:
         return "the utterance has a bracket or a time mark that is never closed"
     return ""
@@ -172,7 +207,8 @@ def _span(text: str) -> tuple[float, float] | None:
 
 def _described(path: Path, entries: Sequence[tuple[int, str]], person: Any, headers: Any) -> Recording:
     """What the headers say of all this person's utterances. pylangacq drops an age or a sex that it cannot read."""
-    media = _media(path, (headers.media or {}).get("filename"))
+    stem = _media_name(headers) or path.stem
+    media = media_near(path, [stem, path.stem]) or path.parent / f"{stem}.wav"
     columns = {
         "language": language_code(next(iter(headers.languages or ()), "")),
         "label": person.group or "",
@@ -201,12 +237,6 @@ def _speaker(path: Path, person: Any) -> str:
     return f"{folder if is_own_folder else person_in_name(readable_name(path.stem))}-{person.code}"
 
 
-def _media(path: Path, named: str | None) -> Path:
-    """Beside the transcript, or in `media/` there. A header's name never leads out of the folder."""
-    named_stem = re.split(r"[/\\]", named or path.stem)[-1].strip('"')
-    files = sorted(each for folder in (path.parent, path.parent / "media") for each in folder.glob("*"))
-    for stem in (named_stem, path.stem):
-        for file in files:
-            if stem in (file.stem, readable_name(file.stem)) and file.suffix.lower() in SUFFIXES:
-                return file
-    return path.parent / f"{named_stem}.wav"
+def _media_name(headers: Any) -> str:
+    """It never leads out of the folder."""
+    return re.split(r"[/\\]", (headers.media or {}).get("filename") or "")[-1].strip('"')

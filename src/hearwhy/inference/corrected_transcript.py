@@ -1,7 +1,7 @@
 """A clinician's transcript of a recording, as CHAT utterances: from a CHAT file, a TextGrid or plain text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,20 +11,20 @@ from hearwhy.core.disfluency import main_tier, utterances_of
 from hearwhy.core.errors import InputError
 from hearwhy.core.recording import Recording
 from hearwhy.core.text import readable_name
-from hearwhy.core.tier import Span
+from hearwhy.core.tier import Span, Tier
 from hearwhy.core.words import Word, plain
-from hearwhy.data.chat import SUFFIX, read_turns
+from hearwhy.data.chat import SUFFIX, is_unchecked, media_name, media_near, read_turns
 from hearwhy.data.chat_words import words_said
+from hearwhy.data.clinician import clinician_spans
 from hearwhy.data.text_files import read_text
 from hearwhy.data.textgrid import read_textgrid, textgrid_of
+from hearwhy.inference.typed_transcript import read_typed, tidy_tier, utterances_in
 
-CODED = re.compile(r"\[[/x:*+]|&[-+=]|\(\.+\)")
-BARE_TIMES = re.compile(r"\W?\b\d+_\d+\b\W?")  # an editor may lose the marks around them
-BARE_FILLER = re.compile(r"(?<![^\s<])([Uu][hm]|[Ee]rm)(?![\w@'-])")
 FILE_NAME = re.compile(r".*\.(cha|textgrid|txt|docx?|rtf|odt|pdf)|\S*\w[/\\]\w\S*[^\s/]", re.IGNORECASE)
 FILE_COLUMNS = {SUFFIX: "chat", ".textgrid": "textgrid"}
 SILENCES = frozenset({"sil", "sp", "spn", "<sil>"})
 LEAST_COVERED, MOST_BEYOND_S = 0.5, 5.0
+RECOGNISED = "recogniser"
 UNTIMED = "the other speaker's turns have no times, so their time counts as the person's"
 
 
@@ -44,31 +44,75 @@ def corrected_transcript(recording: Recording, speech: Span) -> Corrected:
     if text := recording.columns.get("transcript"):
         if FILE_NAME.fullmatch(text):
             raise InputError("its `transcript` is a file's name. Put the text there, or a CHAT file in a `chat` column")
-        return Corrected("text", [[tier for line in text.splitlines() for tier in _from_text(line)]])
+        own, has_other = read_typed(text)
+        return Corrected("text", [own], UNTIMED if has_other and not recording.clinician_spans else "")
     path = textgrid_of(recording)
-    tiers = read_textgrid(path) if path else {}
+    return _from_textgrid(read_textgrid(path) if path else {}, recording, speech)
+
+
+def _from_textgrid(tiers: Mapping[str, Tier], recording: Recording, speech: Span) -> Corrected:
+    spans = {
+        name: tiers[name].between(recording.start, recording.end).spans
+        for name in ("words", "utterances")
+        if name in tiers
+    }
+    for each in spans.values():
+        _require_fit(each, speech)
+    theirs = _left_out(recording)
     readings = []
-    if "words" in tiers:
-        spans = tiers["words"].between(recording.start, recording.end).spans
-        _require_fit(spans, speech)
-        readings.append(_from_words(spans))
-    if "utterances" in tiers:
-        spans = tiers["utterances"].between(recording.start, recording.end).spans
-        _require_fit(spans, speech)
-        readings.append([tier for each in spans for tier in _from_text(each.label, is_one=True)])
+    if "words" in spans:
+        _require_parted(spans.get("utterances", ()), spans["words"], theirs)
+        readings.append(_from_words([each for each in spans["words"] if not _lies_in(each, theirs)]))
+    if "utterances" in spans:
+        own = [each for each in spans["utterances"] if not _lies_in(each, theirs)]
+        readings.append([tier for each in own for tier in utterances_in(each.label, is_one=True)])
     return Corrected("textgrid", readings)
 
 
 def _from_chat(path: Path, recording: Recording, speech: Span) -> Corrected:
     turns = [each for each in read_turns(path) if _is_within(each.span, recording)]
-    own = [BARE_FILLER.sub(r"&-\1", BARE_TIMES.sub(" ", each.tier)).strip() for each in turns if each.is_studied]
+    # The person may well speak during a turn that the transcript gives to another.
+    named = {Span(*each.span) for each in turns if each.span and not each.is_studied}
+    theirs = [each for each in _left_out(recording) if each not in named]
+    own = [each for each in turns if each.is_studied and not (each.span and _lies_in(Span(*each.span), theirs))]
     if not own:
         raise InputError(f"its transcript, {readable_name(path.name)}, has no utterance of the person")
     times = [Span(*each.span) for each in turns if each.span]
     if len(times) == len(turns):
         _require_fit(times, speech)
-    has_untimed_other = any(not each.span and not each.is_studied for each in turns)
-    return Corrected("chat", [own], UNTIMED if has_untimed_other and not recording.clinician_spans else "")
+    notes = [_other_media(path, recording)]
+    if any(not each.span and not each.is_studied for each in turns) and not recording.clinician_spans:
+        notes.append(UNTIMED)
+    source = RECOGNISED if is_unchecked(path) else "chat"
+    return Corrected(source, [[tidy_tier(each.tier) for each in own]], "; ".join(filter(None, notes)))
+
+
+def _other_media(path: Path, recording: Recording) -> str:
+    """A note if the transcript names another sound. This one may have been renamed, unless that one is there too."""
+    name = media_name(path)
+    if not isinstance(recording.source, Path) or name in ("", readable_name(recording.source.stem)):
+        return ""
+    about = f"its transcript is of '{name}', by its @Media line"
+    if recording.source.stem != path.stem and media_near(recording.source, [name]):
+        raise InputError(f"{about}. Give this take's transcript, or correct that line")
+    return about
+
+
+def _left_out(recording: Recording) -> list[Span]:
+    return [*clinician_spans(recording), Span(0, recording.prompt_time or 0)]
+
+
+def _lies_in(span: Span, others: Sequence[Span]) -> bool:
+    return any(each.start <= span.middle < each.end for each in others)
+
+
+def _require_parted(utterances: Sequence[Span], words: Sequence[Span], theirs: Sequence[Span]) -> None:
+    for utterance in utterances:
+        if len({_lies_in(word, theirs) for word in words if _lies_in(word, [utterance])}) > 1:
+            raise InputError(
+                f"its TextGrid's utterance at {utterance.start:.1f} s has the clinician's words too. "
+                "Split it, or remove the `utterances` tier"
+            )
 
 
 def _from_words(spans: Sequence[Span]) -> list[str]:
@@ -147,11 +191,3 @@ def _chat_of(recording: Recording) -> Path | None:
 
 def _is_within(span: tuple[float, float] | None, recording: Recording) -> bool:
     return span is None or (recording.start or 0) <= sum(span) / 2 <= (recording.end or float("inf"))
-
-
-def _from_text(line: str, *, is_one: bool = False) -> list[str]:
-    """A line with CHAT's codes is taken as it is."""
-    if CODED.search(line):
-        return [line.strip()]
-    words = [Word(each, 0, 0, 1) for each in line.split() if plain(each)]
-    return [main_tier(each) for each in ([words] if is_one else utterances_of(words)) if each]

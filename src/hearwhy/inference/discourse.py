@@ -12,14 +12,16 @@ from hearwhy.core.recording import Recording
 from hearwhy.core.tier import Span
 from hearwhy.core.words import plain, plain_words
 from hearwhy.data.chat_words import parsed_chat
-from hearwhy.inference.corrected_transcript import Corrected, corrected_transcript
+from hearwhy.inference.corrected_transcript import RECOGNISED, Corrected, corrected_transcript
 from hearwhy.inference.measurement import DIGITS, Measurement
 from hearwhy.inference.transcript import Transcript
 from hearwhy.measures.readings import Readings
 
 NAMES = ("words", "words_per_min", "fillers", "repetitions", "mlu_words", "mattr")
 STALE = "the excluded spans changed after the transcript was typed. Edit it to match them"
-WINDOW = 50  # words
+NOTHING_HEARD = "no word was made out"
+WINDOW, FEWEST_FOR_MATTR = 50, 10  # words
+SHORTEST_FOR_RATE_S = 5.0
 FILLER = re.compile(r"&-\w|\w@fp\b")
 REPEAT = re.compile(r"\[/\]|\[x (\d+)\]")
 
@@ -36,7 +38,17 @@ def with_discourse(measurement: Measurement, recording: Recording, recognise: Ca
         corrected = corrected_transcript(recording, Span(measurement.start or 0, measurement.end or 0))
         note = "; ".join(filter(None, [note, corrected.note]))
         source, tiers = _transcript(corrected, recognise)
-        readings.add(discourse_measures(tiers, measurement.values["duration_s"]), "no word was made out")
+        if not tiers:
+            raise InputError(NOTHING_HEARD)
+        seconds = measurement.values["duration_s"]
+        readings.add(discourse_measures(tiers, seconds), NOTHING_HEARD)
+        # A lone "yes" would have a fluent speaker's rate, and the richest vocabulary.
+        if seconds < SHORTEST_FOR_RATE_S:
+            readings.withhold(
+                ("words_per_min",), f"it needs {SHORTEST_FOR_RATE_S:g} s from the first sound to the last"
+            )
+        if readings.values["words"] < FEWEST_FOR_MATTR:
+            readings.withhold(("mattr",), f"it needs {FEWEST_FOR_MATTR} words")
         if recording.has_stale_transcript:
             readings.withhold(("words_per_min",), STALE)
             note = "; ".join(filter(None, [note, f"there are no words a minute, since {STALE}"]))
@@ -84,9 +96,20 @@ def _transcript(given: Corrected, recognise: Callable[[], Transcript]) -> tuple[
         raise InputError(recognised.reason)
     ours = list(map(main_tier, recognised.utterances))
     if not corrected:
-        return "recogniser", ours
-    # Only one of a TextGrid's two tiers was corrected, and that is the one which is no longer ours.
-    return source, max(corrected, key=lambda each: Levenshtein.distance(_words(each), _words(ours)))
+        return RECOGNISED, ours
+    return source, _with_all_changes(corrected, ours)
+
+
+def _with_all_changes(readings: Sequence[list[str]], ours: Sequence[str]) -> list[str]:
+    """Of a TextGrid's two tiers, the one that has the other's corrections too, if that has any."""
+
+    def distance(one: Sequence[str], other: Sequence[str]) -> int:
+        return Levenshtein.distance(_words(one), _words(other))
+
+    nearer, further = sorted(readings, key=lambda each: distance(ours, each))
+    if distance(ours, nearer) + distance(nearer, further) > distance(ours, further):
+        raise InputError("its TextGrid's `words` and `utterances` were changed in different ways. Remove one tier")
+    return further
 
 
 def _words(tiers: Sequence[str]) -> list[str]:

@@ -87,7 +87,7 @@ class Measure:
         """With its unit, to three figures."""
         if self.name == "sex":
             return {1.0: "female", 0.0: "male"}.get(value, f"{value:.0%} female")
-        if self.unit in ("count", "rating", "points", "ratio"):
+        if self.unit in ("count", "rate", "rating", "points", "ratio"):
             return figure(value)
         if self.unit == "%":
             return f"{figure(value)}%"

@@ -170,7 +170,7 @@ def _change(previous: AssessmentFindings, found: AssessmentFindings) -> str:
     unjudged = [each for each in series if each.change and each.change.real is None]
     told = [each for each in unjudged if each.kind == "measure" and each.name in TOLD_UNJUDGED]
     if told:
-        parts.append(f"with no known error: {', '.join(map(_changed, told))}")
+        parts.append(f"changes whose measurement error is unknown: {', '.join(map(_changed, told))}")
     for each in series:
         if each.kind == "naming" and each.name == "right" and len(each.points) == 2:
             before, after = (point.value for point in each.points)

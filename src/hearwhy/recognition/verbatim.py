@@ -16,6 +16,7 @@ from hearwhy.recognition.bits import SHORTEST_S, Bit
 from hearwhy.recognition.sounds import ALIKE_FROM, likeness, phones_of
 
 FASTEST_PHONE_S, USUAL_PHONE_S = 0.04, 0.1
+BRIEFEST_WORD_S = 0.01
 PART_FROM = 0.4  # a bit that sounds this much like the word beside it may be part of it
 HEARD_FROM, SURE_FROM = 0.12, 0.6
 QUICKER_AGAIN = 0.75  # a word that is repeated at once takes this share of its time
@@ -162,10 +163,13 @@ def _aligned(old: Sequence[Word], new: Sequence[Word], language: str) -> Iterato
 
 
 def _in_order(words: Sequence[Word]) -> list[Word]:
-    """The two readings' times may cross. No word starts before the one before it, nor ends after the next begins."""
-    starts = np.maximum.accumulate([each.start for each in words]).tolist()
+    """The two readings' times may cross. Each word gets some time of its own, after the one before it."""
+    starts = [each.start for each in words[:1]]
+    for before, word in pairwise(words):
+        earliest = starts[-1] + BRIEFEST_WORD_S
+        starts.append(word.start if word.start >= earliest else max(earliest, min(before.end, word.end - SHORTEST_S)))
     limits = [*starts[1:], float("inf")]
     return [
-        replace(word, start=start, end=max(start, min(word.end, limit)))
-        for word, start, limit in zip(words, starts, limits, strict=True)
+        replace(word, start=start, end=min(max(word.end, start + BRIEFEST_WORD_S), limit))
+        for word, start, limit in zip(words, starts, limits, strict=False)
     ]

@@ -333,7 +333,8 @@ class _WhisperHeard:
             path = best_path(scores, optional=np.zeros(len(looks), dtype=bool))
             if path is not None:
                 starts = audio.offset + TOKEN_S * np.searchsorted(path, range(len(looks)))
-        edges = [audio.offset, *(starts[first] for first, _ in self._spans[1:]), audio.end]
+        between = activity.without_slivers([starts[first] for first, _ in self._spans[1:]])
+        edges = [audio.offset, *between, audio.end]
         words = []
         for (first, last), (start, end) in zip(self._spans, pairwise(edges), strict=True):
             letters = [at for at in range(first, last) if written.tokens[at] not in self.whisper.endings]
