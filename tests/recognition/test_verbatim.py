@@ -95,6 +95,12 @@ def test_a_word_that_lies_across_a_pause_is_heard_again_on_both_sides():
         assert sum(map(len, doubtful_bits(audio, words, "en", -20))) == bits
 
 
+def test_a_word_that_was_timed_before_its_sound_is_not_written_twice():
+    first = [Word("left", 0.1, 0.25, 0.6), Word("go", 0.25, 1.05, 0.5), Word("up", 1.05, 1.9, 0.7)]
+    heard = [[Word("go", 0.8, 1.2, 0.9)], [Word("up", 1.5, 1.9, 0.9)]]
+    assert text_of(restored(first, in_bits((0.8, 1.2), (1.5, 1.9)), heard, "en")) == "left go up"
+
+
 def test_a_repeat_that_lies_on_no_sound_is_dropped():
     bits = in_bits((0, 0.5), (1, 1.5))
     heard = [[Word("go", each.span.start, each.span.end, 0.9)] for each in bits]

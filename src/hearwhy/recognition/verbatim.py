@@ -27,6 +27,8 @@ FRAGMENT_PHONES = 2  # at least so many are said, and so many are missing
 def restored(words: Sequence[Word], bits: Sequence[Bit], heard: Sequence[Sequence[Word]], language: str) -> list[Word]:
     """`heard` has the words of each bit of one run."""
     before = [each for each in words if each.start < bits[0].audio.offset]
+    if before and bits[0].stands_alone and bits[0].is_under(before[-1]):  # it was timed too early
+        before.pop()
     after = [each for each in words if each.start >= bits[-1].audio.end]
     inside = words[len(before) : len(words) - len(after)]
     heard = [own if _fits(own, bit, language) else [] for bit, own in zip(bits, heard, strict=True)]
