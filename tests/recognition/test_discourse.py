@@ -150,3 +150,11 @@ def test_the_transcript_of_another_sound_is_refused_and_that_of_a_renamed_one_is
     (renamed,) = hearwhy.measure(other, task="discourse", transcript=tmp_path / "corrected.cha")
     assert "words" not in refused.values and renamed.values["words"] == 9
     assert "of 'story'" in refused.reason and "of 'story'" in renamed.reason
+
+
+def test_there_is_no_rate_while_the_clinicians_turn_counts_as_the_persons_time(story, tmp_path):
+    typed = {"file": story.name, "task": "story", "transcript": "The boy is falling.\nSLP: And?\nShe is washing."}
+    rows = [typed | {"clinician_spans": spans} for spans in ("", "2-2.5")]
+    unmarked, marked = hearwhy.measure(write_rows(tmp_path / "typed.csv", rows))
+    assert unmarked.values["words"] == marked.values["words"] == 7
+    assert "Mark their spans" in unmarked.missing["words_per_min"] and marked.values["words_per_min"] > 0

@@ -25,7 +25,6 @@ FILE_COLUMNS = {SUFFIX: "chat", ".textgrid": "textgrid"}
 SILENCES = frozenset({"sil", "sp", "spn", "<sil>"})
 LEAST_COVERED, MOST_BEYOND_S = 0.5, 5.0
 RECOGNISED = "recogniser"
-UNTIMED = "the other speaker's turns have no times, so their time counts as the person's"
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class Corrected:
     source: str
     readings: list[list[str]]
     note: str = ""
+    has_untimed_other: bool = False
 
 
 def corrected_transcript(recording: Recording, speech: Span) -> Corrected:
@@ -45,7 +45,7 @@ def corrected_transcript(recording: Recording, speech: Span) -> Corrected:
         if FILE_NAME.fullmatch(text):
             raise InputError("its `transcript` is a file's name. Put the text there, or a CHAT file in a `chat` column")
         own, has_other = read_typed(text)
-        return Corrected("text", [own], UNTIMED if has_other and not recording.clinician_spans else "")
+        return Corrected("text", [own], has_untimed_other=has_other)
     path = textgrid_of(recording)
     return _from_textgrid(read_textgrid(path) if path else {}, recording, speech)
 
@@ -80,11 +80,9 @@ def _from_chat(path: Path, recording: Recording, speech: Span) -> Corrected:
     times = [Span(*each.span) for each in turns if each.span]
     if len(times) == len(turns):
         _require_fit(times, speech)
-    notes = [_other_media(path, recording)]
-    if any(not each.span and not each.is_studied for each in turns) and not recording.clinician_spans:
-        notes.append(UNTIMED)
+    has_untimed_other = any(not each.span and not each.is_studied for each in turns)
     source = RECOGNISED if is_unchecked(path) else "chat"
-    return Corrected(source, [[tidy_tier(each.tier) for each in own]], "; ".join(filter(None, notes)))
+    return Corrected(source, [[tidy_tier(each.tier) for each in own]], _other_media(path, recording), has_untimed_other)
 
 
 def _other_media(path: Path, recording: Recording) -> str:

@@ -12,6 +12,7 @@ from hearwhy.core.recording import Recording
 from hearwhy.core.tier import Span
 from hearwhy.core.words import plain, plain_words
 from hearwhy.data.chat_words import parsed_chat
+from hearwhy.data.clinician import clinician_spans
 from hearwhy.inference.corrected_transcript import RECOGNISED, Corrected, corrected_transcript
 from hearwhy.inference.measurement import DIGITS, Measurement
 from hearwhy.inference.transcript import Transcript
@@ -19,6 +20,7 @@ from hearwhy.measures.readings import Readings
 
 NAMES = ("words", "words_per_min", "fillers", "repetitions", "mlu_words", "mattr")
 STALE = "the excluded spans changed after the transcript was typed. Edit it to match them"
+UNTIMED = "the other speaker's turns have no times, so their time counts as the person's. Mark their spans"
 NOTHING_HEARD = "no word was made out"
 WINDOW, FEWEST_FOR_MATTR = 50, 10  # words
 SHORTEST_FOR_RATE_S = 5.0
@@ -49,9 +51,9 @@ def with_discourse(measurement: Measurement, recording: Recording, recognise: Ca
             )
         if readings.values["words"] < FEWEST_FOR_MATTR:
             readings.withhold(("mattr",), f"it needs {FEWEST_FOR_MATTR} words")
-        if recording.has_stale_transcript:
-            readings.withhold(("words_per_min",), STALE)
-            note = "; ".join(filter(None, [note, f"there are no words a minute, since {STALE}"]))
+        if cause := _why_time_is_wrong(corrected, recording):
+            readings.withhold(("words_per_min",), cause)
+            note = "; ".join(filter(None, [note, f"there are no words a minute, since {cause}"]))
     except (InputError, UnusableAudio) as error:
         readings.lack(NAMES, str(error).rstrip("."))
     found = {
@@ -79,6 +81,12 @@ def discourse_measures(tiers: Sequence[str], seconds: float) -> dict[str, float]
         "mlu_words": fmean(len(own) for own in utterances if own) if words else float("nan"),
         "mattr": _mattr(words) if words else float("nan"),
     }
+
+
+def _why_time_is_wrong(corrected: Corrected, recording: Recording) -> str:
+    if recording.has_stale_transcript:
+        return STALE
+    return UNTIMED if corrected.has_untimed_other and not clinician_spans(recording) else ""
 
 
 def _mattr(words: Sequence[str]) -> float:

@@ -91,7 +91,8 @@ class Measure:
             return figure(value)
         if self.unit == "%":
             return f"{figure(value)}%"
-        return f"{figure(value)} {self.unit}"
+        unit = "word" if self.unit == "words" and value == 1 else self.unit
+        return f"{figure(value)} {unit}"
 
 
 def figure(value: float) -> str:
