@@ -11,7 +11,7 @@ from clinic_app import LOADING_MS, running
 from firefox import FAKE_TONE, PREFERENCES, running_firefox
 from mock_hub import serving_hub
 from playwright.sync_api import expect
-from support import phrase, save
+from support import phrase, save, spoken
 
 from hearwhy.audio.simulate import Voice, vowel
 from hearwhy.audio.simulate_tasks import Pace, ddk_train
@@ -287,7 +287,7 @@ def test_dropped_files_show_their_tasks_before_they_are_added(app, page, tmp_pat
 
 def test_a_transcript_is_typed_while_listening_and_the_recogniser_is_offered(app, page):
     visit = visit_of(app, "STORY", "aphasia")
-    app.take(visit, phrase(), "discourse")
+    app.take(visit, spoken("the boy is up there", 4, "and then he falls"), "discourse")
     page.goto(f"{visit}/report")
     expect(page.get_by_role("button", name="Download the recogniser")).to_be_visible(timeout=LOADING_MS)
     box = page.get_by_label("Transcript")

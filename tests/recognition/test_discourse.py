@@ -158,3 +158,11 @@ def test_there_is_no_rate_while_the_clinicians_turn_counts_as_the_persons_time(s
     unmarked, marked = hearwhy.measure(write_rows(tmp_path / "typed.csv", rows))
     assert unmarked.values["words"] == marked.values["words"] == 7
     assert "Mark their spans" in unmarked.missing["words_per_min"] and marked.values["words_per_min"] > 0
+
+
+@pytest.mark.parametrize("media", ["my story 1", "My story 1.wav"])
+def test_the_medias_name_need_not_be_spelled_as_the_file_is(media, story):
+    sound = story.rename(story.with_name("my story, 1.wav"))
+    sound.with_suffix(".cha").write_text(STORY.replace("story, audio", f"{media}, audio"), encoding="utf-8")
+    (row,) = hearwhy.measure(sound, task="discourse")
+    assert (row.values["words"], row.note) == (9, "")

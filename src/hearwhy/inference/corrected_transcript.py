@@ -88,10 +88,11 @@ def _from_chat(path: Path, recording: Recording, speech: Span) -> Corrected:
 def _other_media(path: Path, recording: Recording) -> str:
     """A note if the transcript names another sound. This one may have been renamed, unless that one is there too."""
     name = media_name(path)
-    if not isinstance(recording.source, Path) or name in ("", readable_name(recording.source.stem)):
+    sound = recording.source
+    if not isinstance(sound, Path) or plain(name) in ("", plain(sound.stem), plain(sound.name)):
         return ""
     about = f"its transcript is of '{name}', by its @Media line"
-    if recording.source.stem != path.stem and media_near(recording.source, [name]):
+    if sound.stem != path.stem and media_near(sound, [name]):
         raise InputError(f"{about}. Give this take's transcript, or correct that line")
     return about
 

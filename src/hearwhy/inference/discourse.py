@@ -40,17 +40,7 @@ def with_discourse(measurement: Measurement, recording: Recording, recognise: Ca
         corrected = corrected_transcript(recording, Span(measurement.start or 0, measurement.end or 0))
         note = "; ".join(filter(None, [note, corrected.note]))
         source, tiers = _transcript(corrected, recognise)
-        if not tiers:
-            raise InputError(NOTHING_HEARD)
-        seconds = measurement.values["duration_s"]
-        readings.add(discourse_measures(tiers, seconds), NOTHING_HEARD)
-        # A lone "yes" would have a fluent speaker's rate, and the richest vocabulary.
-        if seconds < SHORTEST_FOR_RATE_S:
-            readings.withhold(
-                ("words_per_min",), f"it needs {SHORTEST_FOR_RATE_S:g} s from the first sound to the last"
-            )
-        if readings.values["words"] < FEWEST_FOR_MATTR:
-            readings.withhold(("mattr",), f"it needs {FEWEST_FOR_MATTR} words")
+        _add_measures(readings, tiers)
         if cause := _why_time_is_wrong(corrected, recording):
             readings.withhold(("words_per_min",), cause)
             note = "; ".join(filter(None, [note, f"there are no words a minute, since {cause}"]))
@@ -81,6 +71,19 @@ def discourse_measures(tiers: Sequence[str], seconds: float) -> dict[str, float]
         "mlu_words": fmean(len(own) for own in utterances if own) if words else float("nan"),
         "mattr": _mattr(words) if words else float("nan"),
     }
+
+
+def _add_measures(readings: Readings, tiers: Sequence[str]) -> None:
+    """A lone "yes" would have a fluent speaker's rate, and the richest vocabulary."""
+    if not tiers:
+        readings.lack(NAMES, NOTHING_HEARD)
+        return
+    seconds = readings.values["duration_s"]
+    readings.add(discourse_measures(tiers, seconds), NOTHING_HEARD)
+    if seconds < SHORTEST_FOR_RATE_S:
+        readings.withhold(("words_per_min",), f"it needs {SHORTEST_FOR_RATE_S:g} s from the first sound to the last")
+    if readings.values["words"] < FEWEST_FOR_MATTR:
+        readings.withhold(("mattr",), f"it needs {FEWEST_FOR_MATTR} words")
 
 
 def _why_time_is_wrong(corrected: Corrected, recording: Recording) -> str:
