@@ -1,7 +1,7 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 LOWEST ?= .venv-lowest
-TEST := -q -n auto --maxprocesses 4 --dist loadfile
+TEST := -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 # Without bytecode, every process that a test starts would compile torch anew.
 TEST_ENV := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=
 

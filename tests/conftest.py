@@ -11,6 +11,12 @@ from hearwhy.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+SLOWEST = ("test_real_recordings", "test_clinic", "test_cluster", "test_docs", "test_cams", "test_transcribe")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left to finish one alone."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST)
 
 
 @pytest.fixture(scope="session", autouse=True)

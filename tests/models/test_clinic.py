@@ -27,7 +27,7 @@ def others(tmp_path_factory):
 @pytest.fixture(scope="module")
 def rater(ddk_rows, tmp_path_factory):
     folder = tmp_path_factory.mktemp("rater")
-    recipe = edited_recipe(folder, "intelligibility", epochs=15, batch=8)
+    recipe = edited_recipe(folder, "intelligibility", epochs=8, batch=8)
     corpus = manifest(folder, ddk_rows, rating="intelligibility")
     return hearwhy.study(corpus, folder / "run", recipe=recipe, contest=0, **QUICK)
 
@@ -85,7 +85,7 @@ def test_the_label_is_never_an_input(ddk_rows, tmp_path):
     corpus = manifest(tmp_path, ddk_rows[::2], rating="intelligibility")
     for label, other in (("sex", "intelligibility"), ("intelligibility", "sex")):
         inputs = hearwhy.study(
-            corpus, tmp_path / label, recipe="clinic-measures", label=label, **QUICK
+            corpus, tmp_path / label, recipe="clinic-measures", epochs=1, label=label, **QUICK
         ).provenance.measures
         assert label not in inputs and other in inputs
 
@@ -148,7 +148,8 @@ def test_the_segmenter_learns_from_textgrids(ddk_rows, others, trained, tmp_path
 
 def test_a_damaged_textgrid_costs_only_its_own_row(ddk_rows, tmp_path):
     (broken := tmp_path / "broken.TextGrid").write_text("not a TextGrid")
-    corpus = manifest(tmp_path, [ddk_rows[0] | {"marks": broken}, *ddk_rows[1:]], marks="textgrid")
+    unmarked = [row | {"marks": ""} for row in ddk_rows[3:]]
+    corpus = manifest(tmp_path, [ddk_rows[0] | {"marks": broken}, *ddk_rows[1:3], *unmarked], marks="textgrid")
     result = hearwhy.study(corpus, tmp_path / "run", recipe="measures", **QUICK)
     assert [each.code for each in result.skipped] == ["textgrid"]
     first, *others = hearwhy.predict(result, corpus)

@@ -151,7 +151,9 @@ class Network(nn.Module):
 def seeded(seed: int) -> Iterator[None]:
     """Torch's random stream, which is the caller's again afterwards."""
     with torch.random.fork_rng(devices=range(torch.cuda.device_count()) if torch.cuda.is_initialized() else []):
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)
+        if torch.cuda.is_available():  # `torch.manual_seed` would format the whole stack for each absent device
+            torch.cuda.manual_seed_all(seed)
         yield
 
 
