@@ -54,7 +54,7 @@ def read_chat(path: Path) -> Corpus:
         if not text.startswith(("@", "*", "%")):
             skipped.append(Skipped(f"{name}, line {line}", "chat", UNMARKED))
     for line, text, code, span in turns:
-        fault = _fault(text, code in people)
+        fault = _bracket_fault(text) if code in people else UNNAMED
         if not fault and code in studied:
             fault = _timing_fault(span)
         if fault:
@@ -75,15 +75,24 @@ class Turn(NamedTuple):
     """An utterance's main tier, without its time."""
 
     tier: str
-    span: tuple[float, float] | None
+    span: Span | None
     is_studied: bool
 
 
-def read_turns(path: Path) -> list[Turn]:
-    """Timed or not."""
+class Dialogue(NamedTuple):
+    """`media` is its sound's name, if it gives one. One that `is_unchecked` is as the recogniser wrote it."""
+
+    turns: list[Turn]
+    media: str
+    is_unchecked: bool
+
+
+def read_dialogue(path: Path) -> Dialogue:
+    """With all its turns, timed or not."""
     entries = list(_entries(path))
     headers = _headers(entries)
     people = {each.code: each for each in headers.participants}
+    studied = _studied(people)
     turns = []
     for line, text in entries:
         if text.startswith(("@", "%")):
@@ -94,21 +103,13 @@ def read_turns(path: Path) -> list[Turn]:
         code, _, tier = text[1:].partition(":")
         if code not in people:
             raise InputError(f"{place}: {UNNAMED}. Name all there, as in `PAR Participant, INV Investigator`.")
-        if fault := _fault(text, is_named=True):
+        if fault := _bracket_fault(text):
             raise InputError(f"{place}: {fault}.")
-        turns.append(Turn(BULLET.sub("", tier).strip(), _span(text), code in _studied(people)))
-    return turns
-
-
-def is_unchecked(path: Path) -> bool:
-    """It is as the recogniser wrote it, and still says so."""
-    lines = [text for _, text in _entries(path)]
-    return _unchecked_comment([each for each in lines if each.startswith("*")]) in lines
-
-
-def media_name(path: Path) -> str:
-    """As its header gives it, without a folder. It is empty if there is none."""
-    return _media_name(_headers(list(_entries(path))))
+        times = _span(text)
+        turns.append(Turn(BULLET.sub("", tier).strip(), Span(*times) if times else None, code in studied))
+    texts = [text for _, text in entries]
+    comment = _unchecked_comment([each for each in texts if each.startswith("*")])
+    return Dialogue(turns, _media_name(headers), is_unchecked=comment in texts)
 
 
 def media_near(path: Path, stems: Sequence[str]) -> Path | None:
@@ -184,9 +185,7 @@ def _studied(people: Mapping[str, Any]) -> list[str]:
     return by_role or not_clinicians or list(people)
 
 
-def _fault(text: str, is_named: bool) -> str:
-    if not is_named:
-        return UNNAMED
+def _bracket_fault(text: str) -> str:
     if text.count("[") != text.count("]") or text.count("\x15") % 2:
         return "the utterance has a bracket or a time mark that is never closed"
     return ""

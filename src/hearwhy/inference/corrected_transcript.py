@@ -13,7 +13,7 @@ from hearwhy.core.recording import Recording
 from hearwhy.core.text import readable_name
 from hearwhy.core.tier import Span, Tier
 from hearwhy.core.words import Word, plain
-from hearwhy.data.chat import SUFFIX, is_unchecked, media_name, media_near, read_turns
+from hearwhy.data.chat import SUFFIX, media_near, read_dialogue
 from hearwhy.data.chat_words import words_said
 from hearwhy.data.clinician import clinician_spans
 from hearwhy.data.text_files import read_text
@@ -70,24 +70,25 @@ def _from_textgrid(tiers: Mapping[str, Tier], recording: Recording, speech: Span
 
 
 def _from_chat(path: Path, recording: Recording, speech: Span) -> Corrected:
-    turns = [each for each in read_turns(path) if _is_within(each.span, recording)]
+    dialogue = read_dialogue(path)
+    turns = [each for each in dialogue.turns if _is_within(each.span, recording)]
     # The person may well speak during a turn that the transcript gives to another.
-    named = {Span(*each.span) for each in turns if each.span and not each.is_studied}
-    theirs = [each for each in _left_out(recording) if each not in named]
-    own = [each for each in turns if each.is_studied and not (each.span and _lies_in(Span(*each.span), theirs))]
+    others_times = [each.span for each in turns if not each.is_studied]
+    theirs = [each for each in _left_out(recording) if each not in others_times]
+    counted = [each for each in turns if each.span is None or not _lies_in(each.span, theirs)]
+    own = [tidy_tier(each.tier) for each in counted if each.is_studied]
     if not own:
         raise InputError(f"its transcript, {readable_name(path.name)}, has no utterance of the person")
-    times = [Span(*each.span) for each in turns if each.span]
+    times = [each.span for each in turns if each.span]
     if len(times) == len(turns):
         _require_fit(times, speech)
-    has_untimed_other = any(not each.span and not each.is_studied for each in turns)
-    source = RECOGNISED if is_unchecked(path) else "chat"
-    return Corrected(source, [[tidy_tier(each.tier) for each in own]], _other_media(path, recording), has_untimed_other)
+    source = RECOGNISED if dialogue.is_unchecked else "chat"
+    note = _other_media(dialogue.media, path, recording)
+    return Corrected(source, [own], note, has_untimed_other=None in others_times)
 
 
-def _other_media(path: Path, recording: Recording) -> str:
+def _other_media(name: str, path: Path, recording: Recording) -> str:
     """A note if the transcript names another sound. This one may have been renamed, unless that one is there too."""
-    name = media_name(path)
     sound = recording.source
     if not isinstance(sound, Path) or plain(name) in ("", plain(sound.stem), plain(sound.name)):
         return ""
@@ -155,7 +156,7 @@ def with_transcript(recordings: Sequence[Recording], given: PathLike | None) -> 
     columns = {column: str(path)}
     if column == "chat":  # for another task than a discourse, which reads only the text
         columns["transcript"] = " ".join(
-            words_said(f"*PAR:\t{each.tier}") for each in read_turns(path) if each.is_studied
+            words_said(f"*PAR:\t{each.tier}") for each in read_dialogue(path).turns if each.is_studied
         )
     return [each.with_defaults(**columns) for each in recordings]
 
@@ -172,7 +173,7 @@ def without_others_turns(recordings: Sequence[Recording]) -> list[Recording]:
         whole = replace(each, start=None, end=None) if is_utterance else each
         if each.task == "discourse" and (path := _chat_of(each)):
             with suppress(InputError):  # its row says why, once its words are asked for
-                theirs = (Span(*turn.span) for turn in read_turns(path) if turn.span and not turn.is_studied)
+                theirs = (turn.span for turn in read_dialogue(path).turns if turn.span and not turn.is_studied)
                 whole = replace(whole, clinician_spans=(*each.clinician_spans, *theirs))
         wholes.append(whole)
     return wholes
@@ -188,5 +189,5 @@ def _chat_of(recording: Recording) -> Path | None:
     return beside if beside.is_file() else None
 
 
-def _is_within(span: tuple[float, float] | None, recording: Recording) -> bool:
-    return span is None or (recording.start or 0) <= sum(span) / 2 <= (recording.end or float("inf"))
+def _is_within(span: Span | None, recording: Recording) -> bool:
+    return span is None or (recording.start or 0) <= span.middle <= (recording.end or float("inf"))

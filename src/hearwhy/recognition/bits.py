@@ -27,7 +27,8 @@ BRIEF_S = 6.0  # too little speech to tell its pace by, and cheap to hear again
 MARGIN_S = 0.15
 UNINTELLIGIBLE_FROM_S = 0.3
 APART_S = 0.12  # a shorter silence may be a stop's, within a word
-FAR_APART_S, PAUSE_S = 0.25, 0.4
+FAR_APART_S = 0.25
+BEYOND_WORD_S = 0.4  # a longer silence hardly lies within one word
 LIKE_SPEECH_DB = 6.0
 PERIODIC_FROM = 0.5
 ON_SOUND_S = 0.1
@@ -133,8 +134,8 @@ def _is_doubtful(stretches: _Stretches, words: Sequence[Word], language: str) ->
     is_doubtful = is_sound & (_is_too_long(stretches.lengths, phones) | has_repeat)
     # A word that lies across a pause is timed wrongly, and would be taken for another than its second hearing.
     for at in range(1, count):
-        is_crossed = any(word.start < stretches.edges[at] < word.end for word in words)
-        if is_crossed and stretches.gaps[at] >= PAUSE_S:
+        is_pause = stretches.gaps[at] >= BEYOND_WORD_S
+        if is_pause and any(word.start < stretches.edges[at] < word.end for word in words):
             is_doubtful[at - 1 : at + 1] = True
     return np.asarray(is_doubtful)
 

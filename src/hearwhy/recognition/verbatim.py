@@ -169,7 +169,11 @@ def _in_order(words: Sequence[Word]) -> list[Word]:
     starts = [each.start for each in words[:1]]
     for before, word in pairwise(words):
         earliest = starts[-1] + BRIEFEST_WORD_S
-        starts.append(word.start if word.start >= earliest else max(earliest, min(before.end, word.end - SHORTEST_S)))
+        if word.start >= earliest:
+            starts.append(word.start)
+        else:
+            handover = min(before.end, word.end - SHORTEST_S)
+            starts.append(max(earliest, handover))
     limits = [*starts[1:], float("inf")]
     return [
         replace(word, start=start, end=min(max(word.end, start + BRIEFEST_WORD_S), limit))
